@@ -1,0 +1,1 @@
+"""Does a quantum model help on this health data?"""

@@ -1,0 +1,1 @@
+"""The `qhealth` command: parse, call, print."""

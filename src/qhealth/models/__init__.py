@@ -1,0 +1,1 @@
+"""Estimators, their calibration, and the folder that they are saved in."""

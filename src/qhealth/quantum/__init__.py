@@ -1,0 +1,1 @@
+"""Qiskit circuits, and a fast differentiable simulator for them."""

@@ -1,0 +1,26 @@
+"""What a column means. Sources declare it, and models carry it to check the rows that they score."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+
+class Record(BaseModel):
+    """Immutable data that refuses unknown keys."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class Column(Record):
+    """One input of a model.
+
+    A number lies in `unit` between `low` and `high`, both included. These bound what is possible, not what is usual.
+    A flag is 0 or 1. A category is one of `levels`, as text. Any value may be missing.
+    """
+
+    name: str
+    kind: Literal["number", "flag", "category"] = "number"
+    unit: str = ""
+    low: float | None = None
+    high: float | None = None
+    levels: tuple[str, ...] = ()

@@ -1,0 +1,21 @@
+"""What every source of patients returns."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from qhealth.schema import Column
+
+
+@dataclass(frozen=True)
+class Cohort:
+    """One row a patient, sorted by `stay_id`.
+
+    `table` has `stay_id`, `subject_id`, `died`, the inputs and the severity score. No model sees its other columns.
+    `flow` counts the stays left after each step of selection, in order.
+    """
+
+    table: pd.DataFrame
+    inputs: tuple[Column, ...]
+    severity_score: Column
+    flow: dict[str, int]

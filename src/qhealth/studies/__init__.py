@@ -1,0 +1,1 @@
+"""The DVC stages, which wire the other packages together."""
