@@ -1,0 +1,78 @@
+"""Present a folder of MIMIC-IV files to DuckDB under the server's table names."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory, gettempdir
+
+import duckdb
+
+from qhealth.errors import InputError
+from qhealth.sources.mimic.folder import columns_of, damaged, find_tables
+from qhealth.sources.mimic.tables import COLUMNS_READ, Table
+
+_SETTINGS = {
+    "memory_limit": "2GB",
+    "preserve_insertion_order": False,
+    "autoinstall_known_extensions": False,
+    # DuckDB cannot tell a gzipped file's size, and might hash chartevents. The SQL puts the small side on the right.
+    "disabled_optimizers": "join_order,build_side_probe_side",
+}
+
+
+@contextmanager
+def connect(folder: Path) -> Iterator[duckdb.DuckDBPyConnection]:
+    files = {table: path for table, path in find_tables(folder).items() if table in COLUMNS_READ}
+    # What spills to disk is patient data, so it goes in a private folder that is then removed.
+    with TemporaryDirectory(prefix="qhealth-") as spill, duckdb.connect() as connection:
+        for name, value in (_SETTINGS | {"temp_directory": spill, "enable_progress_bar": False}).items():
+            connection.execute(f"SET {name} = {_quoted(value)}")
+        try:
+            for table, path in files.items():
+                connection.execute(f"CREATE SCHEMA IF NOT EXISTS {table.schema}")
+                connection.execute(f"CREATE VIEW {table} AS {_selection(table, path)}")
+            yield connection
+        except duckdb.OutOfMemoryException:
+            raise InputError(
+                f"Extraction ran out of memory or of room in {gettempdir()}. Set TMPDIR to a disk with more room."
+            ) from None
+        except (duckdb.DataError, duckdb.IOException, duckdb.InvalidInputException) as error:
+            raise _explained(str(error), folder, files) from None
+
+
+def _quoted(value: object) -> str:
+    return "'" + str(value).replace("'", "''") + "'"
+
+
+def _selection(table: Table, path: Path) -> str:
+    columns = columns_of(table, path)
+    # DuckDB takes a path for a pattern.
+    source = _quoted(re.sub(r"[*?\[]", r"[\g<0>]", str(path.absolute())))
+    if path.suffix == ".parquet":
+        reader = f"read_parquet({source}, hive_partitioning = false)"
+    else:
+        types = ", ".join(f"{_quoted(column)}: '{table.type_of(column)}'" for column in columns)
+        reader = (
+            f"read_csv({source}, columns = {{{types}}}, header = true, auto_detect = false, hive_partitioning = false)"
+        )
+    typed = (f"CAST({column} AS {table.type_of(column)}) AS {column}" for column in COLUMNS_READ[table])
+    return f"SELECT {', '.join(typed)} FROM {reader}"
+
+
+def _explained(message: str, folder: Path, files: dict[Table, Path]) -> InputError:
+    """Say where the fault is. DuckDB's own message quotes the patient's row."""
+    table = next((table for table, path in files.items() if str(path.absolute()) in message), None)
+    path = files[table] if table else folder
+    if table and not message.startswith("IO Error") and path.suffix != ".parquet":
+        line = re.search(r"CSV Error on Line: (\d+)", message)
+        column = re.search(r'Error when converting column "(\w+)"', message)
+        fault = (
+            f"{column[1]} is not of type {table.type_of(column[1])}" if column else "not valid UTF-8 CSV, or cut short"
+        )
+        return InputError(
+            f"{path}{f', line {line[1]}' if line else ''}: {fault}. Use the file as PhysioNet publishes it."
+        )
+    if table:
+        return damaged(path)
+    return InputError(f"A file in {folder} is damaged or has a column of the wrong type. Use PhysioNet's own files.")

@@ -1,0 +1,69 @@
+"""The ICU cohort of MIMIC-IV. One text of SQL gives the same rows on both engines."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import pandas as pd
+
+from qhealth.errors import InputError
+from qhealth.sources.cohort import Cohort
+from qhealth.sources.mimic import duck
+from qhealth.sources.mimic.columns import SAPS_II, input_columns
+from qhealth.sources.mimic.concepts import statement
+
+LONGEST_WINDOW_HOURS = 30 * 24
+
+# In the order in which sql/selection applies them.
+STEPS = (
+    "adult",
+    "first_stay_of_admission",
+    "in_icu_at_window_end",
+    "complete_vitals",
+    "no_early_treatment_limit",
+    "no_incomplete_transfer",
+    "first_stay_of_patient",
+)
+
+
+def from_files(folder: Path, window_hours: int = 24) -> Cohort:
+    """Read PhysioNet's hosp/ and icu/ folders, of .csv.gz, .csv or .parquet files."""
+    with duck.connect(folder) as connection:
+        return _extract(lambda sql: connection.execute(sql).df(), window_hours)
+
+
+def from_server(url: str, window_hours: int = 24) -> Cohort:
+    """Read the schemas mimiciv_hosp and mimiciv_icu. The role needs no right but to read them."""
+    from qhealth.sources.mimic import postgres  # SQLAlchemy and psycopg are slow to import.
+
+    with postgres.reader(url) as read:
+        return _extract(read, window_hours)
+
+
+def check_window(window_hours: int) -> None:
+    if not 1 <= window_hours <= LONGEST_WINDOW_HOURS:
+        raise InputError(f"A window of {window_hours} hours is not possible; choose 1 to {LONGEST_WINDOW_HOURS}.")
+
+
+def _extract(read: Callable[[str], pd.DataFrame], window_hours: int) -> Cohort:
+    check_window(window_hours)
+    if not read(statement("release_3_0", window_hours)).empty:
+        raise InputError("This is MIMIC-IV 3.0, whose laboratory items were renumbered by accident. Use 3.1 or 2.2.")
+    inputs = input_columns(read(statement("limits", window_hours)))
+    stays = read(statement("cohort", window_hours))
+    if stays["stay_id"].duplicated().any():
+        raise InputError("An id is repeated in icustays, admissions or patients. Was a table loaded twice?")
+
+    flow = {"icu_stays": (left := len(stays))}
+    for step in STEPS:
+        flow[step] = left = left - int((stays["failed_step"] == step).sum())
+
+    kept = stays[stays["failed_step"].isna()]
+    if not kept["died"].isin((0, 1)).all() or kept["stay_id"].isna().any():
+        raise InputError(
+            "Every stay needs a stay_id, and a hospital_expire_flag of 0 or 1. Use PhysioNet's own tables."
+        )
+    types = dict.fromkeys(("stay_id", "subject_id", "hadm_id", "died"), "int64") | {
+        column.name: "str" if column.kind == "category" else "float64" for column in (*inputs, SAPS_II)
+    }
+    table = kept[list(types)].astype(types).sort_values("stay_id", ignore_index=True).copy()
+    return Cohort(table=table, inputs=inputs, severity_score=SAPS_II, flow=flow)

@@ -1,0 +1,62 @@
+"""Simulate raw ICU records, and extract the cohort from them with the SQL that real data goes through."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from qhealth.errors import InputError
+from qhealth.sources.cohort import Cohort
+from qhealth.sources.mimic.extract import check_window, from_files
+from qhealth.sources.simulated_icu.bedside import Bedside
+from qhealth.sources.simulated_icu.draws import Array, Stays
+from qhealth.sources.simulated_icu.illness import draw_care, draw_organs, draw_physiology
+from qhealth.sources.simulated_icu.laboratory import lab_events
+from qhealth.sources.simulated_icu.population import draw_admissions, draw_patients
+from qhealth.sources.simulated_icu.recorder import identifiers, record
+from qhealth.sources.simulated_icu.registry import registry_tables
+from qhealth.sources.simulated_icu.risk import death_risk
+
+MOST_PATIENTS = 1_000_000
+
+# The share of simulated admissions that pass every step of selection.
+_YIELD = 0.646
+# Records run on past the window, as real ones do.
+_HOURS_PAST_WINDOW = 2
+
+
+def simulate_cohort(folder: Path, n_patients: int, seed: int, window_hours: int = 24) -> Cohort:
+    """Write raw tables to `folder`, and return their cohort of about `n_patients`.
+
+    The table gains `true_risk`, the probability with which each death was drawn. No model can beat it.
+    """
+    check_window(window_hours)
+    if not 1 <= n_patients <= MOST_PATIENTS:
+        raise InputError(f"Cannot simulate {n_patients:,} patients; choose 1 to {MOST_PATIENTS:,}.")
+    if real := next(folder.glob("*/*.csv*"), None):
+        raise InputError(f"{real} may be real data, which simulated tables must not mix with. Use another folder.")
+    patients_rng, fate_rng, registry_rng, bedside_rng, lab_rng = np.random.default_rng(seed).spawn(5)
+
+    stays = draw_patients(patients_rng, round(n_patients / _YIELD))
+    stays |= draw_admissions(patients_rng, stays, window_hours)
+    for draw in (draw_organs, draw_physiology, draw_care):
+        stays |= draw(patients_rng, stays)
+    stays |= identifiers(stays)
+    risk = death_risk(stays)
+    outcomes = _outcomes(stays, fate_rng.random(len(risk)) < risk)
+
+    # The bedside and the laboratory are not told who dies.
+    hours = window_hours + _HOURS_PAST_WINDOW
+    tables = Bedside(bedside_rng, stays, hours).tables() | {"labevents": lab_events(lab_rng, stays, hours)}
+    for name, batches in (tables | registry_tables(registry_rng, stays | outcomes)).items():
+        record(folder, stays | outcomes, name, batches)
+
+    cohort = from_files(folder, window_hours)
+    true_risk = cohort.table["stay_id"].map(pd.Series(risk, index=stays["stay_id"]))
+    return replace(cohort, table=cohort.table.assign(true_risk=true_risk))
+
+
+def _outcomes(stays: Stays, died: Array) -> Stays:
+    """Only those who survived their first admission come back for a second."""
+    return {"died": died, "happened": (stays["person"] == np.arange(len(died))) | ~died[stays["person"]]}
