@@ -10,7 +10,7 @@ import numpy as np
 from qhealth.sources.simulated_icu.draws import Array, Stays, excess, logistic
 
 # Gives the cohort the published death rate of 12.8%.
-_INTERCEPT = -4.05
+_INTERCEPT = -4.52
 
 
 def death_risk(s: Stays) -> Array:
@@ -28,6 +28,7 @@ def death_risk(s: Stays) -> Array:
         + 0.6 * _outside(np.log(s["wbc"]), np.log(4), np.log(15))
         + 0.6 * _outside(np.log(s["glucose"]), np.log(80), np.log(180))
         + 0.025 * _outside(s["heart_rate"], 60, 95)
+        + 0.15 * _outside(s["resp_rate"], 12, 20)
         + 3 * _outside(s["ph"], 7.32, 7.48)
         + 0.05 * _outside(s["weight"] / (s["height"] / 100) ** 2, 22, 42)
     )
@@ -37,10 +38,12 @@ def death_risk(s: Stays) -> Array:
         + 1.1 * s["metastases"]
         + 0.6 * s["leukaemia"]
         + 0.2 * s["heart_failure"]
+        + 0.5 * excess(3.5 - s["albumin"])
+        + 0.12 * excess(10 - s["hemoglobin"])
         - 0.6 * s["elective"]
         - 1.2 * s["heart_surgery"]
     )
-    log_odds = _INTERCEPT + organs + together + either_way + background + 0.6 * s["decline"]
+    log_odds = _INTERCEPT + organs + together + either_way + background + 0.4 * s["decline"]
     # Rounded, so that the last digit of another machine's exp() cannot change who dies.
     return np.asarray(logistic(log_odds).round(6).clip(1e-6, 1 - 1e-6))
 
