@@ -1,0 +1,100 @@
+"""Gathers the tape and the passes of a circuit, and lays them out as the one table that the kernels read."""
+
+import struct
+from collections.abc import Iterable, Sequence
+from itertools import accumulate
+from operator import xor
+from typing import Any
+
+import numpy as np
+
+from qhealth.quantum.engine.gf2 import Space
+from qhealth.quantum.engine.kernels.tables import Header, Kind, Pass, Step, Term
+from qhealth.quantum.engine.program import Program
+from qhealth.quantum.engine.tape import Tape, Uses
+
+# Arrays a power of two apart would compete for the same cache sets.
+_PADDING = 10
+
+
+class Assembler:
+    def __init__(self, tape: Tape, n_outputs: int) -> None:
+        self.tape = tape.copy()
+        self.n_outputs = n_outputs
+        self.arena_size = n_outputs
+        self.forward: list[Pass] = []
+        self.backward: list[Pass] = []
+        self._terms: list[Term] = []
+        self._walks: list[int] = []
+        self._walk_of: dict[Space, int] = {}
+
+    def allocate(self, vectors: int) -> int:
+        start = self.arena_size
+        self.arena_size += vectors + _PADDING
+        return start
+
+    def with_terms(self, sweep: Pass, terms: Iterable[Term]) -> Pass:
+        first = len(self._terms)
+        self._terms += terms
+        return sweep._replace(first_term=first, last_term=len(self._terms))
+
+    def with_walk(self, sweep: Pass, inner: Space, outer: Space = ()) -> Pass:
+        """Make a pass visit every sum of the given vectors, those of `inner` varying fastest."""
+        basis = inner + outer
+        if basis not in self._walk_of:
+            self._walk_of[basis] = len(self._walks)
+            self._walks += [*accumulate(basis, xor), 0]
+        return sweep._replace(walk=self._walk_of[basis], inner=1 << len(inner), outer=1 << len(outer))
+
+    def link(self, kept_start: int = 0, kept_size: int = 0) -> Program:
+        """`kept_start` and `kept_size` give the part of the arena that the backward passes need."""
+        uses = [self._gradients_from(sweep) for sweep in self.backward]
+        backward = self.backward[: max((k + 1 for k, use in enumerate(uses) if use), default=0)]
+        for_weights = max((k + 1 for k, use in enumerate(uses) if use & Uses.WEIGHTS), default=0)
+        shared, from_inputs, mixed = self.tape.parts()
+        steps, passes = shared + from_inputs + mixed, self.forward + backward
+        tables = [_pack(Step, steps), _pack(Pass, passes), _pack(Term, self._terms), np.array(self._walks, np.int64)]
+        offsets = list(accumulate((len(table) for table in tables), initial=len(Header._fields)))
+        header = Header(
+            steps=offsets[0],
+            passes=offsets[1],
+            terms=offsets[2],
+            walks=offsets[3],
+            n_weights=self.tape.n_weights,
+            n_inputs=self.tape.n_inputs,
+            n_outputs=self.n_outputs,
+            n_registers=len(self.tape.uses),
+            arena_size=self.arena_size,
+            first_input_step=len(shared),
+            first_mixed_step=len(shared) + len(from_inputs),
+            n_steps=len(steps),
+            first_backward_pass=len(self.forward),
+            last_weight_pass=len(self.forward) + for_weights,
+            n_passes=len(passes),
+            kept_start=kept_start,
+            kept_size=kept_size,
+        )
+        cycles = 20 * (len(steps) - len(shared)) + sum(_cycles(sweep) for sweep in self.forward)
+        return Program(header, np.concatenate([_pack(Header, [header]), *tables]), cycles)
+
+    def _gradients_from(self, sweep: Pass) -> Uses:
+        registers = [sweep.quaternion, sweep.second_quaternion]
+        if sweep.kind in (Kind.UNPHASE, Kind.UNLOAD, Kind.MIX_GRADIENT):
+            registers = [term.register for term in self._terms[sweep.first_term : sweep.last_term]]
+        return Uses(sum({int(self.tape.uses[register]) & use for register in registers for use in (1, 2)}))
+
+
+def _cycles(sweep: Pass) -> int:
+    """Roughly what a pass takes, which decides how much work is worth a thread."""
+    visits, terms = sweep.inner * sweep.outer, sweep.last_term - sweep.first_term
+    if sweep.kind == Kind.MIX:
+        return (visits + 5) * terms
+    per_visit = {Kind.TURN: 8, Kind.TURN_TWO: 32}.get(Kind(sweep.kind), 2)
+    if sweep.kind in (Kind.TURN, Kind.TURN_TWO) and sweep.variant:
+        per_visit //= 2
+    return 20 + per_visit * visits + 12 * sweep.outer + 4 * terms
+
+
+def _pack(row: Any, rows: Sequence[tuple[float, ...]]) -> Any:
+    layout = struct.Struct("".join("d" if kind is float else "q" for kind in row.__annotations__.values()))
+    return np.frombuffer(b"".join(layout.pack(*fields) for fields in rows), np.int64)

@@ -1,0 +1,86 @@
+"""The ways to get values and gradients from a lowered circuit, behind one interface."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import prod
+from typing import Any, Protocol
+
+import numpy as np
+
+from qhealth.quantum.engine import mixed, pure
+from qhealth.quantum.engine.observables import PauliTerm
+from qhealth.quantum.engine.operations import Array, Circuit
+from qhealth.quantum.engine.program import Batch, Gradients, Wanted
+from qhealth.quantum.engine.shift import Evaluate, ParameterShift
+from qhealth.quantum.engine.shots import Sampler
+
+
+class Estimator(Protocol):
+    def forward(self, batch: Batch, keep: bool = False) -> tuple[Array, Any]:
+        """The outputs and, if `keep`, whatever will speed up `backward` on the same batch."""
+
+    def backward(self, batch: Batch, cotangents: Sequence[Array], wanted: Wanted, kept: Any = None) -> list[Gradients]:
+        """The gradients of sum(cotangent * outputs), for each cotangent."""
+
+
+@dataclass(frozen=True)
+class Measurement:
+    """What to estimate, and how."""
+
+    terms: list[PauliTerm]
+    n_outputs: int
+    shots: int | None
+    parameter_shift: bool
+    rng: np.random.Generator
+
+    def estimator(self, circuit: Circuit) -> Estimator:
+        if self.shots is None and not self.parameter_shift:
+            return Exact(circuit, self)
+        return ParameterShift(circuit, self.n_outputs, self._evaluator)
+
+    def _evaluator(self, circuit: Circuit) -> Evaluate:
+        if self.shots is None:
+            return Exact(circuit, self).values
+        return Sampler(circuit, self.terms, self.n_outputs, self.shots, self.rng)
+
+
+class Exact:
+    """Exact values, with gradients in reverse mode."""
+
+    def __init__(self, circuit: Circuit, measurement: Measurement) -> None:
+        compiler = mixed.compile_expectations if circuit.is_noisy else pure.compile_expectations
+        self._program = compiler(circuit, measurement.terms, measurement.n_outputs)
+
+    def values(self, batch: Batch) -> Array:
+        return self._program.forward(batch)[0]
+
+    def forward(self, batch: Batch, keep: bool = False) -> tuple[Array, Any]:
+        return self._program.forward(batch, keep)
+
+    def backward(self, batch: Batch, cotangents: Sequence[Array], wanted: Wanted, kept: Any = None) -> list[Gradients]:
+        if kept is None and len(cotangents) > 1:
+            _, kept = self._program.forward(batch, keep=True)
+        return [self._program.backward(batch, cotangent, wanted, kept) for cotangent in cotangents]
+
+
+class Extrapolated:
+    """Richardson extrapolation: the polynomial through the estimates at several noise scales, read at zero."""
+
+    def __init__(self, by_scale: dict[int, Estimator]) -> None:
+        self._estimators = list(by_scale.values())
+        self._shares = [prod(other / (other - scale) for other in by_scale if other != scale) for scale in by_scale]
+
+    def forward(self, batch: Batch, keep: bool = False) -> tuple[Array, Any]:
+        outputs, kept = zip(*(estimator.forward(batch, keep) for estimator in self._estimators), strict=True)
+        return self._combine(outputs), kept
+
+    def backward(self, batch: Batch, cotangents: Sequence[Array], wanted: Wanted, kept: Any = None) -> list[Gradients]:
+        memos = zip(self._estimators, kept or [None] * len(self._estimators), strict=True)
+        by_scale = [estimator.backward(batch, cotangents, wanted, memo) for estimator, memo in memos]
+        return [
+            Gradients(self._combine([g.inputs for g in gradients]), self._combine([g.weights for g in gradients]))
+            for gradients in zip(*by_scale, strict=True)
+        ]
+
+    def _combine(self, arrays: Sequence[Array]) -> Array:
+        return np.asarray(sum(share * array for share, array in zip(self._shares, arrays, strict=True)))

@@ -1,0 +1,181 @@
+"""A SIMD vector type for Numba, and raw pointers to it.
+
+Numba's auto-vectoriser gives up on butterflies with computed indices, so the vectors are explicit. They lower to
+generic LLVM IR, which any CPU's back end can take.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any, TypeAlias, TypeVar, cast
+
+import numba
+from llvmlite import ir
+from numba.core import cgutils, types
+from numba.core.typing.templates import AbstractTemplate, infer_global, signature
+from numba.extending import intrinsic, lower_builtin, models, register_model
+
+# Names for annotations: inside a kernel these are Numba types, which mypy cannot follow.
+Lanes: TypeAlias = Any
+Pointer: TypeAlias = Any
+Complex: TypeAlias = tuple[Lanes, Lanes]
+
+_F = TypeVar("_F", bound=Callable[..., Any])
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+
+
+def kernel(function: _F) -> _F:
+    """Compile a function that only other kernels call."""
+    return cast(_F, numba.njit(**_OPTIONS)(function))
+
+
+def inlined(function: _F) -> _F:
+    """Like `kernel`, but always inlined: vectors stay in registers, and constant flags fold away."""
+    return cast(_F, numba.njit(forceinline=True, **_OPTIONS)(function))
+
+
+def _primitive(typer: Callable[..., Any]) -> Callable[..., Any]:
+    return cast(Callable[..., Any], intrinsic(typer))
+
+
+class LanesType(types.Type):
+    def __init__(self, scalar: Any, width: int) -> None:
+        self.scalar = scalar
+        self.width = width
+        super().__init__(name=f"{scalar}x{width}")
+
+
+@register_model(LanesType)
+class _LanesModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, lanes: LanesType) -> None:
+        super().__init__(manager, lanes, ir.VectorType(manager.lookup(lanes.scalar).get_value_type(), lanes.width))
+
+
+def _broadcast(context: Any, builder: Any, value: Any, given: Any, lanes: LanesType) -> Any:
+    if given == lanes:
+        return value
+    empty = ir.Constant(context.get_value_type(lanes), ir.Undefined)
+    first = builder.insert_element(empty, context.cast(builder, value, given, lanes.scalar), ir.IntType(32)(0))
+    return builder.shuffle_vector(first, empty, ir.Constant(ir.VectorType(ir.IntType(32), lanes.width), None))
+
+
+def _define_arithmetic(operators: tuple[Any, Any], instruction: str) -> None:
+    class Typing(AbstractTemplate):
+        def generic(self, args: Any, kws: Any) -> Any:
+            lanes = [arg for arg in args if isinstance(arg, LanesType)]
+            return signature(lanes[0], *args) if lanes else None
+
+    def lower(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        a, b = (_broadcast(context, builder, *arg, sig.return_type) for arg in zip(args, sig.args, strict=True))
+        return getattr(builder, instruction)(a, b, flags=("contract",))  # Fuse multiply-adds, but never reorder.
+
+    for function in operators:
+        infer_global(function)(type(Typing.__name__, (Typing,), {"key": function}))
+        for pair in (LanesType, LanesType), (LanesType, types.Number), (types.Number, LanesType):
+            lower_builtin(function, *pair)(lower)
+
+
+_define_arithmetic((operator.add, operator.iadd), "fadd")
+_define_arithmetic((operator.sub, operator.isub), "fsub")
+_define_arithmetic((operator.mul, operator.imul), "fmul")
+_define_arithmetic((operator.truediv, operator.itruediv), "fdiv")
+
+
+def _define_unary(name: str) -> Callable[..., Any]:
+    def typer(_: Any, x: Any) -> Any:
+        def lower(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+            vector = args[0].type
+            full_name = f"llvm.{name}.v{x.width}f{x.scalar.bitwidth}"
+            function = cgutils.get_or_insert_function(builder.module, ir.FunctionType(vector, [vector]), full_name)
+            return builder.call(function, args)
+
+        return x(x), lower
+
+    return _primitive(typer)
+
+
+rint = _define_unary("rint")
+sqrt = _define_unary("sqrt")
+
+
+@_primitive
+def clamp(_: Any, x: Any, limit: Any) -> Any:
+    """Limit each lane to [-limit, limit]. NaN stays NaN."""
+
+    def lower(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        high = _broadcast(context, builder, args[1], limit, x)
+        low = builder.fneg(high)
+        value = builder.select(builder.fcmp_ordered("<", high, args[0]), high, args[0])
+        return builder.select(builder.fcmp_ordered(">", low, value), low, value)
+
+    return x(x, limit), lower
+
+
+@_primitive
+def splat(_: Any, pointer: Any, value: Any) -> Any:
+    """A vector of the kind that `pointer` points to, with `value` in every lane."""
+    lanes = pointer.dtype
+    return lanes(pointer, value), lambda context, builder, sig, args: _broadcast(
+        context, builder, args[1], value, lanes
+    )
+
+
+@_primitive
+def width(_: Any, pointer: Any) -> Any:
+    return types.int64(pointer), lambda context, *_: context.get_constant(types.int64, pointer.dtype.width)
+
+
+@_primitive
+def is_single(_: Any, x: Any) -> Any:
+    return types.boolean(x), lambda context, *_: context.get_constant(types.boolean, x.scalar.bitwidth == 32)
+
+
+@_primitive
+def trailing_zeros(_: Any, count: Any) -> Any:
+    return count(count), lambda context, builder, sig, args: builder.cttz(args[0], cgutils.true_bit)
+
+
+def _lower_offset(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+    return builder.bitcast(builder.gep(args[0], [args[1]]), context.get_value_type(sig.return_type))
+
+
+@_primitive
+def at(_: Any, pointer: Any, offset: Any) -> Any:
+    return pointer(pointer, types.int64), _lower_offset
+
+
+@_primitive
+def complex_at(_: Any, pointer: Any, offset: Any) -> Any:
+    """View the vectors from `offset` on as (real, imaginary) pairs."""
+    return types.CPointer(types.UniTuple(pointer.dtype, 2))(pointer, types.int64), _lower_offset
+
+
+@_primitive
+def scalars_at(_: Any, pointer: Any, offset: Any) -> Any:
+    """View the vectors from `offset` on as their separate lanes."""
+    return types.CPointer(pointer.dtype.scalar)(pointer, types.int64), _lower_offset
+
+
+def row_type(row: Any, **overrides: Any) -> Any:
+    """The Numba type of one of the rows in `tables`."""
+    plain = {int: types.int64, float: types.float64}
+    fields = [overrides.get(name, plain[annotation]) for name, annotation in row.__annotations__.items()]
+    return types.BaseTuple.from_types(fields, row)
+
+
+def table_view(row: Any) -> Callable[..., Any]:
+    """Make a primitive that views words, from an offset on, as rows of the given class."""
+    table = types.CPointer(row_type(row))
+    return _primitive(lambda _, words, offset: (table(words, types.int64), _lower_offset))
+
+
+@_primitive
+def call_worker(_: Any, address: Any, job: Any, worker: Any) -> Any:
+    """Call the C function `void(job *, int64)` at `address`."""
+
+    def lower(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        function = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, args[2].type])
+        job_pointer = builder.inttoptr(args[1], cgutils.voidptr_t)
+        builder.call(builder.inttoptr(args[0], function.as_pointer()), [job_pointer, args[2]])
+        return context.get_dummy_value()
+
+    return types.void(types.int64, types.int64, types.int64), lower

@@ -1,0 +1,126 @@
+"""One-qubit gates on a state vector, one or two qubits to a pass.
+
+A gate is a unit quaternion: w - i(xX + yY + zZ). A real one has only w and y, and takes half the arithmetic.
+
+Going back, the state psi is uncomputed beside the costate lambda. The three brackets Im <lambda|P|psi>, for P in X, Y
+and Z, give the gradient of every rotation that was fused into the gate.
+"""
+
+from typing import TypeAlias
+
+from qhealth.quantum.engine.kernels.lanes import Complex, Lanes, Pointer, at, complex_at, inlined, splat
+from qhealth.quantum.engine.kernels.machine import Machine, add_cross, add_dot, advance
+from qhealth.quantum.engine.kernels.tables import Pass
+
+Quaternion: TypeAlias = tuple[Lanes, Lanes, Lanes, Lanes]
+Brackets: TypeAlias = tuple[Lanes, Lanes, Lanes]
+
+
+@inlined
+def turn(machine: Machine, sweep: Pass, real: bool) -> None:
+    state, walk = complex_at(machine.arena, sweep.state), at(machine.walks, sweep.walk)
+    gate = _gate(machine.values, sweep.quaternion, 1.0)
+    i = sweep.start
+    for visit in range(1, sweep.inner + 1):
+        j = i ^ sweep.flip
+        state[i], state[j] = _apply(gate, state[i], state[j], real)
+        i = advance(i, walk, visit)
+
+
+@inlined
+def unturn(machine: Machine, sweep: Pass, real: bool) -> None:
+    state, costate = complex_at(machine.arena, sweep.state), complex_at(machine.arena, sweep.costate)
+    walk = at(machine.walks, sweep.walk)
+    inverse = _gate(machine.values, sweep.quaternion, -1.0)
+    zero = splat(machine.values, 0.0)
+    brackets = (zero, zero, zero)
+    i = sweep.start
+    for visit in range(1, sweep.inner + 1):
+        j = i ^ sweep.flip
+        a, b, co_a, co_b = state[i], state[j], costate[i], costate[j]
+        brackets = _add_brackets(brackets, co_a, co_b, a, b, real)
+        state[i], state[j] = _apply(inverse, a, b, real)
+        costate[i], costate[j] = _apply(inverse, co_a, co_b, real)
+        i = advance(i, walk, visit)
+    _hand_over(brackets, at(machine.adjoints, sweep.quaternion), real)
+
+
+@inlined
+def turn_two(machine: Machine, sweep: Pass, real: bool) -> None:
+    state, walk = complex_at(machine.arena, sweep.state), at(machine.walks, sweep.walk)
+    first = _gate(machine.values, sweep.quaternion, 1.0)
+    second = _gate(machine.values, sweep.second_quaternion, 1.0)
+    i = sweep.start
+    for visit in range(1, sweep.inner + 1):
+        j, k = i ^ sweep.flip, i ^ sweep.second_flip
+        m = j ^ sweep.second_flip
+        a, b = _apply(first, state[i], state[j], real)
+        c, d = _apply(first, state[k], state[m], real)
+        state[i], state[k] = _apply(second, a, c, real)
+        state[j], state[m] = _apply(second, b, d, real)
+        i = advance(i, walk, visit)
+
+
+@inlined
+def unturn_two(machine: Machine, sweep: Pass, real: bool) -> None:
+    state, costate = complex_at(machine.arena, sweep.state), complex_at(machine.arena, sweep.costate)
+    walk = at(machine.walks, sweep.walk)
+    first = _gate(machine.values, sweep.quaternion, -1.0)
+    second = _gate(machine.values, sweep.second_quaternion, -1.0)
+    zero = splat(machine.values, 0.0)
+    of_first = of_second = (zero, zero, zero)
+    i = sweep.start
+    for visit in range(1, sweep.inner + 1):
+        j, k = i ^ sweep.flip, i ^ sweep.second_flip
+        m = j ^ sweep.second_flip
+        a, b, co_a, co_b = state[i], state[j], costate[i], costate[j]
+        of_first = _add_brackets(of_first, co_a, co_b, a, b, real)
+        a, b = _apply(first, a, b, real)
+        co_a, co_b = _apply(first, co_a, co_b, real)
+        c, d, co_c, co_d = state[k], state[m], costate[k], costate[m]
+        of_first = _add_brackets(of_first, co_c, co_d, c, d, real)
+        c, d = _apply(first, c, d, real)
+        co_c, co_d = _apply(first, co_c, co_d, real)
+
+        of_second = _add_brackets(of_second, co_a, co_c, a, c, real)
+        state[i], state[k] = _apply(second, a, c, real)
+        costate[i], costate[k] = _apply(second, co_a, co_c, real)
+        of_second = _add_brackets(of_second, co_b, co_d, b, d, real)
+        state[j], state[m] = _apply(second, b, d, real)
+        costate[j], costate[m] = _apply(second, co_b, co_d, real)
+        i = advance(i, walk, visit)
+    _hand_over(of_first, at(machine.adjoints, sweep.quaternion), real)
+    _hand_over(of_second, at(machine.adjoints, sweep.second_quaternion), real)
+
+
+@inlined
+def _gate(values: Pointer, register: int, direction: float) -> Quaternion:
+    gate = at(values, register)
+    return gate[0], gate[1] * direction, gate[2] * direction, gate[3] * direction
+
+
+@inlined
+def _apply(gate: Quaternion, a: Complex, b: Complex, real: bool) -> tuple[Complex, Complex]:
+    w, x, y, z = gate
+    (ar, ai), (br, bi) = a, b
+    cr, ci, dr, di = w * ar - y * br, w * ai - y * bi, w * br + y * ar, w * bi + y * ai
+    if real:
+        return (cr, ci), (dr, di)
+    return (cr + z * ai + x * bi, ci - z * ar - x * br), (dr - z * bi + x * ai, di + z * br - x * ar)
+
+
+@inlined
+def _add_brackets(totals: Brackets, co_a: Complex, co_b: Complex, a: Complex, b: Complex, real: bool) -> Brackets:
+    x, y, z = totals
+    y = add_dot(y, co_b, a) - co_a[0] * b[0] - co_a[1] * b[1]
+    if real:
+        return x, y, z
+    return add_cross(add_cross(x, co_a, b), co_b, a), y, add_cross(add_cross(z, co_a, a), b, co_b)
+
+
+@inlined
+def _hand_over(brackets: Brackets, adjoint: Pointer, real: bool) -> None:
+    adjoint[2] += brackets[1]
+    if not real:
+        adjoint[1] += brackets[0]
+        adjoint[3] += brackets[2]

@@ -1,0 +1,124 @@
+"""Takes the CNOTs out of a noiseless circuit, and fuses what is left into layers.
+
+A CNOT only permutes amplitudes, linearly over GF(2), so the state stays where it is and a `Frame` records the
+permutation. In that frame a qubit is two masks: `flip`, which leads from an index to its partner, and `parity`, which
+tells the two apart. Rotations then commute or merge by their masks alone, whatever CNOTs stood between them.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import reduce
+from operator import xor
+from typing import NamedTuple
+
+from qhealth.quantum.engine import gf2
+from qhealth.quantum.engine.observables import PauliTerm
+from qhealth.quantum.engine.operations import Axis, Cnot, Operation, Rotation
+from qhealth.quantum.engine.tape import Value
+
+
+class Qubit(NamedTuple):
+    flip: int
+    parity: int
+
+
+class Frame:
+    def __init__(self, n_qubits: int) -> None:
+        self.qubits = [Qubit(1 << k, 1 << k) for k in range(n_qubits)]
+
+    def apply(self, cnot: Cnot) -> None:
+        control, target = self.qubits[cnot.control], self.qubits[cnot.target]
+        self.qubits[cnot.control] = Qubit(control.flip ^ target.flip, control.parity)
+        self.qubits[cnot.target] = Qubit(target.flip, target.parity ^ control.parity)
+
+    def flip(self, qubits: int) -> int:
+        return reduce(xor, (self.qubits[k].flip for k in gf2.bits(qubits)), 0)
+
+    def parity(self, qubits: int) -> int:
+        return reduce(xor, (self.qubits[k].parity for k in gf2.bits(qubits)), 0)
+
+
+class Factor(NamedTuple):
+    axis: Axis
+    angle: Value
+
+
+@dataclass
+class Layer:
+    """Runs of rotations on qubits that commute with one another, and then Z rotations of any parities."""
+
+    turns: dict[Qubit, list[Factor]] = field(default_factory=dict)
+    phases: dict[int, list[Value]] = field(default_factory=dict)
+
+
+def is_real(factors: Iterable[Factor]) -> bool:
+    return all(factor.axis == Axis.Y for factor in factors)
+
+
+def remove_cnots(n_qubits: int, operations: Iterable[Operation]) -> tuple[list[tuple[Qubit, Factor]], Frame]:
+    frame = Frame(n_qubits)
+    rotations = []
+    for operation in operations:
+        if isinstance(operation, Cnot):
+            frame.apply(operation)
+        else:
+            assert isinstance(operation, Rotation)
+            rotations.append((frame.qubits[operation.qubit], Factor(operation.axis, operation.angle)))
+    return rotations, frame
+
+
+def drop_unseen(
+    rotations: Sequence[tuple[Qubit, Factor]], frame: Frame, observed: Sequence[PauliTerm]
+) -> list[tuple[Qubit, Factor]]:
+    """Drop each rotation that commutes with the observables and with all that is kept after it."""
+    flips = gf2.span(frame.flip(term.x) for term in observed)
+    parities = gf2.span(frame.parity(term.z) for term in observed)
+    kept = []
+    for qubit, factor in reversed(rotations):
+        flip = 0 if factor.axis == Axis.Z else qubit.flip
+        parity = 0 if factor.axis == Axis.X else qubit.parity
+        if not (gf2.is_constant_on(parities, flip) and gf2.is_constant_on(flips, parity)):
+            flips, parities = gf2.span([flip], flips), gf2.span([parity], parities)
+            kept.append((qubit, factor))
+    return kept[::-1]
+
+
+def fuse(rotations: Iterable[tuple[Qubit, Factor]]) -> list[Layer]:
+    """Move each rotation to the earliest layer that it can reach."""
+    layers = [Layer()]
+    for qubit, factor in rotations:
+        if factor.axis == Axis.Z:
+            _place_phase(layers, qubit.parity, factor.angle)
+        else:
+            _place_turn(layers, qubit, factor)
+    return layers
+
+
+def absorb_phases(layer: Layer, qubit: Qubit) -> None:
+    """Make the layer's Z rotations of `qubit` the end of its turn."""
+    layer.turns[qubit] += [Factor(Axis.Z, angle) for angle in layer.phases.pop(qubit.parity, [])]
+
+
+def _place_phase(layers: list[Layer], parity: int, angle: Value) -> None:
+    blocking = (layer for layer in reversed(layers) if any(gf2.dot(parity, other.flip) for other in layer.turns))
+    next(blocking, layers[0]).phases.setdefault(parity, []).append(angle)
+
+
+def _place_turn(layers: list[Layer], qubit: Qubit, factor: Factor) -> None:
+    place = len(layers)
+    for layer in reversed(layers):
+        in_the_way = [parity for parity in layer.phases if gf2.dot(parity, qubit.flip)]
+        if qubit in layer.turns and in_the_way in ([], [qubit.parity]):
+            absorb_phases(layer, qubit)
+            layer.turns[qubit].append(factor)
+            return
+        if in_the_way or not all(_commute(qubit, other) for other in layer.turns):
+            break
+        place -= 1
+    if place == len(layers):
+        layers.append(Layer())
+    layers[place].turns[qubit] = [factor]
+
+
+def _commute(a: Qubit, b: Qubit) -> bool:
+    return not (gf2.dot(a.flip, b.parity) or gf2.dot(b.flip, a.parity))
