@@ -20,19 +20,22 @@ WITH items (itemid, variable, shift, factor) AS (VALUES
     (226499, 'dialysis', 0, 1), (224154, 'dialysis', 0, 1), (224144, 'dialysis', 0, 1), (224191, 'dialysis', 0, 1),
     (226457, 'dialysis', 0, 1), (225806, 'dialysis', 0, 1), (225807, 'dialysis', 0, 1), (224153, 'dialysis', 0, 1),
     (228005, 'dialysis', 0, 1), (228006, 'dialysis', 0, 1), (225810, 'dialysis', 0, 1)
-), known AS (
+), limited AS (
     SELECT
-        c.stay_id, c.charttime, c.charttime > s.intime AS in_icu, i.variable, c.value AS label,
-        (c.valuenum + CAST(i.shift AS DOUBLE PRECISION)) * CAST(i.factor AS DOUBLE PRECISION) AS value
-    FROM mimiciv_icu.chartevents AS c
-    JOIN items AS i ON i.itemid = c.itemid
-    JOIN candidates AS s ON s.stay_id = c.stay_id
-    WHERE c.charttime <= s.window_end
-        AND coalesce(c.storetime, c.charttime) <= s.window_end
-        -- These three stay true, and are often dated to the hospital admission.
-        AND (c.charttime >= s.window_start OR i.variable IN ('height', 'weight', 'code_status'))
+        i.itemid, i.variable, l.low, l.high,
+        CAST(i.shift AS DOUBLE PRECISION) AS shift, CAST(i.factor AS DOUBLE PRECISION) AS factor
+    FROM items AS i
+    LEFT JOIN limits AS l ON l.variable = i.variable
 )
-SELECT k.stay_id, k.charttime, k.in_icu, k.variable, k.value, CASE WHEN l.low IS NULL THEN trim(k.label) END AS label
-FROM known AS k
-LEFT JOIN limits AS l ON l.variable = k.variable
-WHERE l.low IS NULL OR k.value BETWEEN l.low AND l.high
+SELECT
+    c.stay_id, c.charttime, c.charttime > s.intime AS in_icu, i.variable,
+    (c.valuenum + i.shift) * i.factor AS value,
+    CASE WHEN i.low IS NULL THEN trim(c.value) END AS label
+FROM mimiciv_icu.chartevents AS c
+JOIN limited AS i ON i.itemid = c.itemid
+JOIN candidates AS s ON s.stay_id = c.stay_id
+WHERE c.charttime <= s.window_end
+    AND coalesce(c.storetime, c.charttime) <= s.window_end
+    -- These three stay true, and are often dated to the hospital admission.
+    AND (c.charttime >= s.window_start OR i.variable IN ('height', 'weight', 'code_status'))
+    AND (i.low IS NULL OR (c.valuenum + i.shift) * i.factor BETWEEN i.low AND i.high)

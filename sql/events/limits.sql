@@ -1,7 +1,9 @@
 -- What is possible, both ends included. A value outside is a charting error and counts as missing.
 -- Models carry the same limits, to refuse impossible rows when they score.
-WITH days AS (SELECT ceil(window_hours / 24.0) AS n FROM settings)
-SELECT variable, unit, CAST(low AS DOUBLE PRECISION) AS low, CAST(high AS DOUBLE PRECISION) AS high
+SELECT
+    variable, unit, CAST(low AS DOUBLE PRECISION) AS low,
+    -- Volumes are limited by the day.
+    CAST(high * CASE WHEN unit = 'mL' THEN ceil(window_hours / 24.0) ELSE 1 END AS DOUBLE PRECISION) AS high
 FROM (VALUES
     ('age', 'years', 18, 120),
     ('height', 'cm', 120, 230),
@@ -37,6 +39,7 @@ FROM (VALUES
     ('hemoglobin', 'g/dL', 1, 30),
     ('platelets', 'K/uL', 1, 3000),
     ('inr', '', 0.3, 30),
-    ('iv_fluid', 'mL', 0, 60000 * (SELECT n FROM days)),
-    ('urineoutput', 'mL', 0, 30000 * (SELECT n FROM days))
+    ('iv_fluid', 'mL', 0, 60000),
+    ('urineoutput', 'mL', 0, 30000)
 ) AS possible (variable, unit, low, high)
+CROSS JOIN settings

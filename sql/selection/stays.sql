@@ -6,7 +6,9 @@ WITH deaths AS (
     WHERE hospital_expire_flag = 1
     GROUP BY subject_id
 )
-SELECT
+-- DISTINCT ON tells a planner with no statistics that the joins do not multiply rows. `copies` shows if they did.
+SELECT DISTINCT ON (i.stay_id)
+    count(*) OVER (PARTITION BY i.stay_id) AS copies,
     i.stay_id, i.subject_id, i.hadm_id, i.first_careunit, i.intime, i.outtime,
     i.intime - INTERVAL '6 hours' AS window_start,
     i.intime + (SELECT window_hours FROM settings) * INTERVAL '1 hour' AS window_end,

@@ -29,6 +29,8 @@ def statement(concept: str, window_hours: int) -> str:
             in_order.append(name)
 
     visit(concept)
-    # Materialising what is read twice is what keeps each large table to one scan.
-    parts = (f"{name} AS {'MATERIALIZED ' if readers[name] > 1 else ''}(\n{texts[name]})" for name in in_order)
+    # Materialising what is read twice keeps each large table to one scan. Constants are left inline, where
+    # PostgreSQL's parallel workers can use them.
+    shared = {name for name in in_order if readers[name] > 1} - {"settings", "limits"}
+    parts = (f"{name} AS {'' if name in shared else 'NOT '}MATERIALIZED (\n{texts[name]})" for name in in_order)
     return "WITH " + ",\n".join(parts) + f"\nSELECT * FROM {concept}"

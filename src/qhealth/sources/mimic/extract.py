@@ -23,6 +23,11 @@ STEPS = (
     "no_incomplete_transfer",
     "first_stay_of_patient",
 )
+_FAULTS = {
+    "release_3_0": "This is MIMIC-IV 3.0, whose laboratory items were renumbered by accident. Use 3.1 or 2.2.",
+    "bad_id": "An id is repeated or missing in icustays, admissions or patients. Was a table loaded twice?",
+    "bad_outcome": "admissions.hospital_expire_flag must be 0 or 1 for every ICU stay. Use PhysioNet's own table.",
+}
 
 
 def from_files(folder: Path, window_hours: int = 24) -> Cohort:
@@ -46,22 +51,16 @@ def check_window(window_hours: int) -> None:
 
 def _extract(read: Callable[[str], pd.DataFrame], window_hours: int) -> Cohort:
     check_window(window_hours)
-    if not read(statement("release_3_0", window_hours)).empty:
-        raise InputError("This is MIMIC-IV 3.0, whose laboratory items were renumbered by accident. Use 3.1 or 2.2.")
+    if faults := sorted(read(statement("faults", window_hours))["fault"]):
+        raise InputError(" ".join(_FAULTS[fault] for fault in faults))
     inputs = input_columns(read(statement("limits", window_hours)))
     stays = read(statement("cohort", window_hours))
-    if stays["stay_id"].duplicated().any():
-        raise InputError("An id is repeated in icustays, admissions or patients. Was a table loaded twice?")
 
     flow = {"icu_stays": (left := len(stays))}
     for step in STEPS:
         flow[step] = left = left - int((stays["failed_step"] == step).sum())
 
     kept = stays[stays["failed_step"].isna()]
-    if not kept["died"].isin((0, 1)).all() or kept["stay_id"].isna().any():
-        raise InputError(
-            "Every stay needs a stay_id, and a hospital_expire_flag of 0 or 1. Use PhysioNet's own tables."
-        )
     types = dict.fromkeys(("stay_id", "subject_id", "hadm_id", "died"), "int64") | {
         column.name: "str" if column.kind == "category" else "float64" for column in (*inputs, SAPS_II)
     }

@@ -15,6 +15,7 @@ _SETTINGS = {
     "enable_nestloop": "off",
     "enable_mergejoin": "off",
     "join_collapse_limit": "1",
+    "jit": "off",  # Compiling takes longer than it saves.
     "work_mem": "64MB",
     "extra_float_digits": "3",
 }

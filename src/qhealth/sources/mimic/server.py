@@ -56,8 +56,6 @@ def connect_to_read(url: str) -> Iterator[psycopg.Connection]:
     with connect(url) as connection:
         connection.read_only = True
         connection.isolation_level = psycopg.IsolationLevel.REPEATABLE_READ
-        # Compiling these statements takes longer than it saves.
-        connection.execute("SET LOCAL jit = off")
         present = existing_tables(connection)
         if missing := [str(table) for table in COLUMNS_READ if str(table) not in present]:
             raise InputError(
