@@ -94,7 +94,7 @@ def aer_expectations(case, inputs, weights, noise):
     circuits = [case.bind(row, weights) for row in inputs]
     for circuit in circuits:
         circuit.save_density_matrix()
-    aer = AerSimulator(method="density_matrix", noise_model=noise, max_parallel_threads=1, zero_threshold=0)
+    aer = AerSimulator(method="density_matrix", noise_model=noise, max_parallel_threads=1, zero_threshold=0.0)
     result = aer.run(circuits).result()
     states = [result.data(k)["density_matrix"] for k in range(len(circuits))]
     return np.array([[state.expectation_value(op).real for op in case.observables] for state in states])

@@ -12,7 +12,10 @@ from qiskit.quantum_info import SparsePauliOp
 from qhealth.quantum.engine.program import Wanted
 from qhealth.quantum.engine.simulator import Simulator
 
-_PRECISIONS = {torch.float32: np.dtype(np.float32), torch.float64: np.dtype(np.float64)}
+_PRECISIONS: dict[torch.dtype, np.dtype[Any]] = {
+    torch.float32: np.dtype(np.float32),
+    torch.float64: np.dtype(np.float64),
+}
 
 
 class QuantumLayer(torch.nn.Module):
@@ -87,7 +90,7 @@ class QuantumLayer(torch.nn.Module):
         elif inputs.dtype != weight.dtype and not inputs.is_complex():
             inputs = inputs.to(weight.dtype)
         if torch.is_grad_enabled() and (weight.requires_grad or inputs.requires_grad):
-            outputs: torch.Tensor = _Expectations.apply(inputs, weight, simulator)
+            outputs: torch.Tensor = _Expectations.apply(inputs, weight, simulator)  # type: ignore[no-untyped-call]
             return outputs
         batch = simulator.batch(inputs.detach().numpy(), weight.detach().numpy(), torch.get_num_threads())
         return torch.from_numpy(simulator.forward(batch, keep=False)[0])

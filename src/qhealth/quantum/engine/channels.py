@@ -27,7 +27,8 @@ class Noise:
 
         if not isinstance(source, NoiseModel | BaseQuantumError):
             raise TypeError(f"noise must be an Aer NoiseModel or QuantumError, not {type(source).__name__}.")
-        self._model, self._everywhere = (source, None) if isinstance(source, NoiseModel) else (NoiseModel(), source)
+        self._model: Any = source if isinstance(source, NoiseModel) else NoiseModel()
+        self._everywhere: Any = None if isinstance(source, NoiseModel) else source
         self._names = set(self._model.noise_instructions)
         self._matrices: dict[int, Array] = {}
         self.noisy_gates: Counter[str] = Counter()

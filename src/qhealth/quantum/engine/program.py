@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from qhealth.quantum.engine import threads
 from qhealth.quantum.engine.kernels import tables
-from qhealth.quantum.engine.kernels.launch import ALIGNMENT, VECTOR_BYTES, interpreter
+from qhealth.quantum.engine.kernels.tables import ALIGNMENT
+from qhealth.quantum.engine.native import VECTOR_BYTES, worker
 from qhealth.quantum.engine.operations import Array
 
 # The most that a forward call keeps for the backward one. Past it, the backward call repeats the forward passes.
@@ -15,7 +17,7 @@ MAX_KEPT_BYTES = 32 << 20
 # When a worker would need more than this for a vector of rows, it takes them one at a time.
 MAX_WIDE_BYTES = 1 << 30
 # Starting a thread is worth about this much work.
-_CYCLES_PER_CHUNK = 20_000
+_CYCLES_PER_CHUNK = 50_000
 _MAX_CHUNKS = 128
 
 
@@ -102,19 +104,29 @@ class Program:
     def _run(
         self, batch: Batch, flags: int, outputs: Array, kept: Array | None, of_inputs: Array, of_weights: Array
     ) -> None:
-        inputs, weights, threads = batch
+        inputs, weights, workers = batch
         rows, lanes, chunk_rows = len(inputs), self._lanes(batch), self._chunk_rows(batch)
         if not rows:
             return
-        workers = min(threads, -(-rows // chunk_rows))
+        chunks = -(-rows // chunk_rows)
+        workers = min(workers, chunks)
         worker_bytes = self._worker_size * lanes * inputs.itemsize
         if workers * worker_bytes > MAX_WIDE_BYTES:
             workers = max(1, min(workers, memory_limit() // worker_bytes))
         memory = np.empty(workers * self._worker_size * lanes + ALIGNMENT, inputs.dtype)
         flags |= tables.KEPT * (kept is not None) | tables.ROW_WEIGHTS * (len(weights) > 1)
-        arrays = (inputs, weights, outputs, memory if kept is None else kept, of_inputs, of_weights)
-        sizes = (rows, chunk_rows, self._worker_size, flags)
-        interpreter(inputs.dtype, lanes).run(workers, self._words, memory, *arrays, *sizes)
+        arrays = (
+            self._words,
+            memory,
+            inputs,
+            weights,
+            outputs,
+            memory if kept is None else kept,
+            of_inputs,
+            of_weights,
+        )
+        sizes = (rows, chunk_rows, chunks, self._worker_size, flags)
+        threads.run(worker(8 * inputs.itemsize, lanes), workers, arrays, sizes)
 
 
 def check_memory(numbers: int, what: str) -> None:

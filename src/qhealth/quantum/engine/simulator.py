@@ -18,10 +18,10 @@ from qhealth.quantum.engine import mixed, pure
 from qhealth.quantum.engine.channels import Noise
 from qhealth.quantum.engine.estimators import Estimator, Extrapolated, Measurement
 from qhealth.quantum.engine.gates import lower
-from qhealth.quantum.engine.kernels.launch import default_threads
 from qhealth.quantum.engine.observables import as_observables, pauli_terms
 from qhealth.quantum.engine.operations import Array
 from qhealth.quantum.engine.program import Batch, Wanted
+from qhealth.quantum.engine.threads import default_threads
 
 
 class Simulator:

@@ -14,6 +14,8 @@ from numba.core import cgutils, types
 from numba.core.typing.templates import AbstractTemplate, infer_global, signature
 from numba.extending import intrinsic, lower_builtin, models, register_model
 
+from qhealth.quantum.engine.kernels.tables import ALIGNMENT
+
 # Names for annotations: inside a kernel these are Numba types, which mypy cannot follow.
 Lanes: TypeAlias = Any
 Pointer: TypeAlias = Any
@@ -41,7 +43,7 @@ class LanesType(types.Type):
     def __init__(self, scalar: Any, width: int) -> None:
         self.scalar = scalar
         self.width = width
-        super().__init__(name=f"{scalar}x{width}")
+        super().__init__(name=f"{scalar}x{width}")  # type: ignore[no-untyped-call]
 
 
 @register_model(LanesType)
@@ -169,13 +171,24 @@ def table_view(row: Any) -> Callable[..., Any]:
 
 
 @_primitive
-def call_worker(_: Any, address: Any, job: Any, worker: Any) -> Any:
-    """Call the C function `void(job *, int64)` at `address`."""
+def aligned(_: Any, pointer: Any) -> Any:
+    """Round an address up to a cache line."""
 
     def lower(context: Any, builder: Any, sig: Any, args: Any) -> Any:
-        function = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, args[2].type])
-        job_pointer = builder.inttoptr(args[1], cgutils.voidptr_t)
-        builder.call(builder.inttoptr(args[0], function.as_pointer()), [job_pointer, args[2]])
-        return context.get_dummy_value()
+        word = ir.IntType(64)
+        address = builder.add(builder.ptrtoint(args[0], word), word(ALIGNMENT - 1))
+        return builder.inttoptr(builder.and_(address, word(-ALIGNMENT)), args[0].type)
 
-    return types.void(types.int64, types.int64, types.int64), lower
+    return pointer(pointer), lower
+
+
+@_primitive
+def fetch_add(_: Any, counter: Any, amount: Any) -> Any:
+    """Add to a counter that threads share, and return what it was."""
+    return types.int64(counter, types.int64), lambda _, builder, sig, args: builder.atomic_rmw("add", *args, "acq_rel")
+
+
+@_primitive
+def fetch(_: Any, counter: Any) -> Any:
+    """Read a counter that threads share."""
+    return types.int64(counter), lambda _, builder, sig, args: builder.load_atomic(args[0], "acquire", 8)

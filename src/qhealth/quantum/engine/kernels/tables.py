@@ -132,7 +132,7 @@ class Header(NamedTuple):
 
 
 class Job(NamedTuple):
-    """One call. The first eight fields are addresses, of C-ordered arrays."""
+    """One call. Each of the first eight fields is the address of the address of a C-ordered array's data."""
 
     program: int
     memory: int
@@ -144,11 +144,19 @@ class Job(NamedTuple):
     weight_gradients: int  # One row for each chunk, or for each row.
     rows: int
     chunk_rows: int
-    workers: int
+    chunks: int
     worker_size: int
     flags: int
 
 
+# The kernels round the addresses of `memory` and `kept` up to this, so both need that much to spare.
+ALIGNMENT = 64
+
+# The counters of chunks that the workers of a job share.
+CLAIMED = 0
+FINISHED = 1
+
+# A job's flags.
 BACKWARD = 1
 KEPT = 2
 INPUT_GRADIENTS = 4

@@ -1,77 +1,110 @@
 """One thread's share of a call: it takes rows a block of lanes at a time through the tape and the passes."""
 
+from typing import Any
+
 from qhealth.quantum.engine.kernels import linear, parities, tables, tape, turns
-from qhealth.quantum.engine.kernels.lanes import Pointer, at, inlined, kernel, scalars_at, splat, table_view, width
+from qhealth.quantum.engine.kernels.lanes import (
+    Pointer,
+    aligned,
+    at,
+    fetch,
+    fetch_add,
+    inlined,
+    kernel,
+    scalars_at,
+    splat,
+    table_view,
+    width,
+)
 from qhealth.quantum.engine.kernels.machine import Machine
 from qhealth.quantum.engine.kernels.tables import FIRST_PARAMETER, ONE, Header, Kind, Pass, Step, Term
 
 _headers, _steps, _passes, _terms = (table_view(row) for row in (Header, Step, Pass, Term))
 
 
-def work(jobs: Pointer, worker: int) -> None:
+# How often the caller looks for helpers to finish their last chunks, before it leaves to wait for them asleep.
+_PATIENCE = 200_000
+
+
+def work(jobs: Pointer, progress: Pointer, worker: int) -> None:
     job = jobs[0]
-    header = _headers(job.program, 0)[0]
-    steps, passes = _steps(job.program, header.steps), _passes(job.program, header.passes)
-    values = at(job.memory, worker * job.worker_size)
+    chunk = fetch_add(at(progress, tables.CLAIMED), 1)
+    if chunk < job.chunks:
+        header, machine = _start(job, worker)
+        while chunk < job.chunks:
+            _run_chunk(job, header, machine, chunk)
+            fetch_add(at(progress, tables.FINISHED), 1)
+            chunk = fetch_add(at(progress, tables.CLAIMED), 1)
+    for _ in range(0 if worker else _PATIENCE):
+        if fetch(at(progress, tables.FINISHED)) == job.chunks:
+            break
+
+
+@inlined
+def _start(job: Any, worker: int) -> tuple[Header, Machine]:
+    """Find this worker's memory, and compute what all rows share."""
+    program = job.program[0]
+    header = _headers(program, 0)[0]
+    values = at(aligned(job.memory[0]), worker * job.worker_size)
     adjoints, arena = at(values, header.n_registers), at(values, 2 * header.n_registers)
-    machine = Machine(values, adjoints, arena, _terms(job.program, header.terms), at(job.program, header.walks))
+    _clear(values, FIRST_PARAMETER)
+    values[ONE] = splat(values, 1.0)
+    if job.flags & tables.BACKWARD:
+        _clear(adjoints, header.n_registers)
+    if not job.flags & tables.ROW_WEIGHTS:
+        for k in range(header.n_weights):
+            values[FIRST_PARAMETER + k] = splat(values, job.weights[0][k])
+        tape.evaluate(_steps(program, header.steps), 0, header.first_input_step, values)
+    return header, Machine(values, adjoints, arena, _terms(program, header.terms), at(program, header.walks))
+
+
+@inlined
+def _run_chunk(job: Any, header: Header, machine: Machine, chunk: int) -> None:
+    steps, passes = _steps(job.program[0], header.steps), _passes(job.program[0], header.passes)
+    values, adjoints, arena = machine.values, machine.adjoints, machine.arena
     n_weights, n_inputs, n_outputs, lanes = header.n_weights, header.n_inputs, header.n_outputs, width(values)
     weights, weight_adjoints = at(values, FIRST_PARAMETER), at(adjoints, FIRST_PARAMETER)
     inputs, input_adjoints = at(weights, n_weights), at(weight_adjoints, n_weights)
     backward, kept = job.flags & tables.BACKWARD, job.flags & tables.KEPT
-    input_gradients = job.flags & tables.INPUT_GRADIENTS
+    row_weights, input_gradients = job.flags & tables.ROW_WEIGHTS, job.flags & tables.INPUT_GRADIENTS
 
-    _clear(values, FIRST_PARAMETER)
-    values[ONE] = splat(values, 1.0)
-    if backward:
-        _clear(adjoints, header.n_registers)
-    first_row_step = 0
-    if not job.flags & tables.ROW_WEIGHTS:
-        for k in range(n_weights):
-            weights[k] = splat(values, job.weights[k])
-        first_row_step = header.first_input_step
-        tape.evaluate(steps, 0, first_row_step, values)
+    end = min((chunk + 1) * job.chunk_rows, job.rows)
+    for row in range(chunk * job.chunk_rows, end, lanes):
+        count = min(lanes, end - row)
+        _read_rows(at(job.inputs[0], row * n_inputs), count, n_inputs, inputs, 1.0)
+        if row_weights:
+            _read_rows(at(job.weights[0], row * n_weights), count, n_weights, weights, 1.0)
+        tape.evaluate(steps, 0 if row_weights else header.first_input_step, header.n_steps, values)
 
-    # Chunks do not depend on the number of workers, so neither does the order of any sum.
-    chunks = (job.rows + job.chunk_rows - 1) // job.chunk_rows
-    for chunk in range(chunks * worker // job.workers, chunks * (worker + 1) // job.workers):
-        row, end = chunk * job.chunk_rows, min((chunk + 1) * job.chunk_rows, job.rows)
-        while row < end:
-            count = min(lanes, end - row)
-            _read_rows(at(job.inputs, row * n_inputs), count, n_inputs, inputs, 1.0)
-            if job.flags & tables.ROW_WEIGHTS:
-                _read_rows(at(job.weights, row * n_weights), count, n_weights, weights, 1.0)
-            tape.evaluate(steps, first_row_step, header.n_steps, values)
+        store = at(aligned(job.kept[0]), row // lanes * header.kept_size)
+        if backward and kept:
+            _copy(store, at(arena, header.kept_start), header.kept_size)
+        else:
+            _execute(machine, passes, 0, header.first_backward_pass)
+        if not backward:
+            _write_rows(arena, count, n_outputs, at(job.outputs[0], row * n_outputs))
+            if kept:
+                _copy(at(arena, header.kept_start), store, header.kept_size)
+            continue
 
-            store = at(job.kept, row // lanes * header.kept_size)
-            if backward and kept:
-                _copy(store, at(arena, header.kept_start), header.kept_size)
-            else:
-                _execute(machine, passes, 0, header.first_backward_pass)
-
-            if backward:
-                _read_rows(at(job.outputs, row * n_outputs), count, n_outputs, arena, 0.0)
-                last_pass = header.n_passes if input_gradients else header.last_weight_pass
-                _execute(machine, passes, header.first_backward_pass, last_pass)
-                first_step = header.first_input_step if input_gradients else header.first_mixed_step
-                tape.differentiate(steps, first_step, header.n_steps, values, adjoints)
-                if input_gradients:
-                    _write_rows(input_adjoints, count, n_inputs, at(job.input_gradients, row * n_inputs))
-                    _clear(input_adjoints, n_inputs)
-                if job.flags & tables.ROW_GRADIENTS:
-                    tape.differentiate(steps, 0, header.first_input_step, values, adjoints)
-                    _write_rows(weight_adjoints, count, n_weights, at(job.weight_gradients, row * n_weights))
-                    _clear(weight_adjoints, n_weights)
-            else:
-                _write_rows(arena, count, n_outputs, at(job.outputs, row * n_outputs))
-                if kept:
-                    _copy(at(arena, header.kept_start), store, header.kept_size)
-            row += lanes
-
-        if backward and not job.flags & tables.ROW_GRADIENTS:
+        _read_rows(at(job.outputs[0], row * n_outputs), count, n_outputs, arena, 0.0)
+        last_pass = header.n_passes if input_gradients else header.last_weight_pass
+        _execute(machine, passes, header.first_backward_pass, last_pass)
+        first_step = header.first_input_step if input_gradients else header.first_mixed_step
+        tape.differentiate(steps, first_step, header.n_steps, values, adjoints)
+        if input_gradients:
+            _write_rows(input_adjoints, count, n_inputs, at(job.input_gradients[0], row * n_inputs))
+            _clear(input_adjoints, n_inputs)
+        if job.flags & tables.ROW_GRADIENTS:
             tape.differentiate(steps, 0, header.first_input_step, values, adjoints)
-            _sum_lanes(weight_adjoints, n_weights, at(job.weight_gradients, chunk * n_weights))
+            _write_rows(weight_adjoints, count, n_weights, at(job.weight_gradients[0], row * n_weights))
             _clear(weight_adjoints, n_weights)
+
+    # Each chunk has a sum of its own, so no bit of the total depends on which worker took which chunk.
+    if backward and not job.flags & tables.ROW_GRADIENTS:
+        tape.differentiate(steps, 0, header.first_input_step, values, adjoints)
+        _sum_lanes(weight_adjoints, n_weights, at(job.weight_gradients[0], chunk * n_weights))
+        _clear(weight_adjoints, n_weights)
 
 
 @kernel
