@@ -4,4 +4,6 @@ SELECT 'release_3_0' AS fault FROM mimiciv_hosp.d_labitems WHERE itemid = 53152 
 UNION
 SELECT 'bad_id' FROM stays WHERE copies > 1 OR stay_id IS NULL
 UNION
+SELECT 'orphan' FROM stays WHERE age IS NULL
+UNION
 SELECT 'bad_outcome' FROM stays WHERE admittime IS NOT NULL AND (died IN (0, 1)) IS NOT TRUE

@@ -2,7 +2,7 @@
 SELECT
     stays.*,
     CASE
-        WHEN age IS NULL OR age < 18 THEN 'adult'
+        WHEN age < 18 THEN 'adult'
         WHEN place_in_admission > 1 THEN 'first_stay_of_admission'
         -- A body can stay in the unit for hours, so outtime alone does not show that the patient lived.
         WHEN (outtime >= window_end) IS NOT TRUE OR died_at <= window_end THEN 'in_icu_at_window_end'

@@ -10,12 +10,12 @@ from pathlib import Path
 from time import perf_counter
 
 import duckdb
+from support.postgres import cluster
 
 from qhealth.sources.mimic import extract, fingerprint
 from qhealth.sources.mimic.folder import find_tables
 from qhealth.sources.mimic.load import load_mimic
 from qhealth.sources.mimic.tables import COLUMNS_READ
-from support.postgres import cluster
 
 
 def replicate(demo, copies, folder):

@@ -1,5 +1,6 @@
 """Present a folder of MIMIC-IV files to DuckDB under the server's table names."""
 
+import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,12 +10,15 @@ from tempfile import TemporaryDirectory, gettempdir
 import duckdb
 
 from qhealth.errors import InputError
-from qhealth.sources.mimic.folder import columns_of, damaged, find_tables
+from qhealth.sources.mimic.folder import checking_gzip, columns_of, damaged, find_tables
 from qhealth.sources.mimic.tables import COLUMNS_READ, Table
 
 _SETTINGS = {
+    # Past the limit DuckDB spills to disk, but each thread needs its own share.
     "memory_limit": "2GB",
+    "threads": min(os.cpu_count() or 1, 8),
     "preserve_insertion_order": False,
+    "enable_progress_bar": False,
     "autoinstall_known_extensions": False,
     # DuckDB cannot tell a gzipped file's size, and might hash chartevents. The SQL puts the small side on the right.
     "disabled_optimizers": "join_order,build_side_probe_side",
@@ -26,13 +30,15 @@ def connect(folder: Path) -> Iterator[duckdb.DuckDBPyConnection]:
     files = {table: path for table, path in find_tables(folder).items() if table in COLUMNS_READ}
     # What spills to disk is patient data, so it goes in a private folder that is then removed.
     with TemporaryDirectory(prefix="qhealth-") as spill, duckdb.connect() as connection:
-        for name, value in (_SETTINGS | {"temp_directory": spill, "enable_progress_bar": False}).items():
+        for name, value in (_SETTINGS | {"temp_directory": spill}).items():
             connection.execute(f"SET {name} = {_quoted(value)}")
         try:
             for table, path in files.items():
                 connection.execute(f"CREATE SCHEMA IF NOT EXISTS {table.schema}")
                 connection.execute(f"CREATE VIEW {table} AS {_selection(table, path)}")
-            yield connection
+            # DuckDB notices a truncated gzip file, but would read a corrupt one as other numbers.
+            with checking_gzip([path for path in files.values() if path.suffix == ".gz"]):
+                yield connection
         except duckdb.OutOfMemoryException:
             raise InputError(
                 f"Extraction ran out of memory or of room in {gettempdir()}. Set TMPDIR to a disk with more room."

@@ -1,17 +1,21 @@
 """The ICU cohort of MIMIC-IV. One text of SQL gives the same rows on both engines."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from threading import Event, Thread
 
 import pandas as pd
 
 from qhealth.errors import InputError
+from qhealth.progress import say
 from qhealth.sources.cohort import Cohort
 from qhealth.sources.mimic import duck
 from qhealth.sources.mimic.columns import SAPS_II, input_columns
 from qhealth.sources.mimic.concepts import statement
 
 LONGEST_WINDOW_HOURS = 30 * 24
+_SECONDS_BETWEEN_LINES = 10
 
 # In the order in which sql/selection applies them.
 STEPS = (
@@ -26,6 +30,7 @@ STEPS = (
 _FAULTS = {
     "release_3_0": "This is MIMIC-IV 3.0, whose laboratory items were renumbered by accident. Use 3.1 or 2.2.",
     "bad_id": "An id is repeated or missing in icustays, admissions or patients. Was a table loaded twice?",
+    "orphan": "An ICU stay has no admission time or patient's age. Are admissions and patients complete?",
     "bad_outcome": "admissions.hospital_expire_flag must be 0 or 1 for every ICU stay. Use PhysioNet's own table.",
 }
 
@@ -54,7 +59,8 @@ def _extract(read: Callable[[str], pd.DataFrame], window_hours: int) -> Cohort:
     if faults := sorted(read(statement("faults", window_hours))["fault"]):
         raise InputError(" ".join(_FAULTS[fault] for fault in faults))
     inputs = input_columns(read(statement("limits", window_hours)))
-    stays = read(statement("cohort", window_hours))
+    with _signs_of_life():
+        stays = read(statement("cohort", window_hours))
 
     flow = {"icu_stays": (left := len(stays))}
     for step in STEPS:
@@ -66,3 +72,21 @@ def _extract(read: Callable[[str], pd.DataFrame], window_hours: int) -> Cohort:
     }
     table = kept[list(types)].astype(types).sort_values("stay_id", ignore_index=True).copy()
     return Cohort(table=table, inputs=inputs, severity_score=SAPS_II, flow=flow)
+
+
+@contextmanager
+def _signs_of_life() -> Iterator[None]:
+    """The whole database takes minutes, in one statement that has no steps to count."""
+    done = Event()
+
+    def report() -> None:
+        seconds = 0
+        while not done.wait(_SECONDS_BETWEEN_LINES):
+            seconds += _SECONDS_BETWEEN_LINES
+            say(f"Extracting the cohort ({seconds} s)")
+
+    Thread(target=report, daemon=True).start()
+    try:
+        yield
+    finally:
+        done.set()

@@ -4,9 +4,11 @@ import csv
 import gzip
 import io
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
+from threading import Event
 
 from qhealth.errors import InputError
 from qhealth.sources.mimic.tables import COLUMNS_READ, MODULES, Table
@@ -49,6 +51,26 @@ def open_csv(path: Path) -> Iterator[io.BufferedIOBase]:
         raise damaged(path) from None
     except PermissionError:
         raise InputError(f"{path} may not be read. Check its permissions.") from None
+
+
+@contextmanager
+def checking_gzip(paths: Iterable[Path]) -> Iterator[None]:
+    """Verify the checksums of gzip files on another thread, for a reader that does not."""
+    abandoned = Event()
+
+    def unpack() -> None:
+        for path in paths:
+            with open_csv(path) as stream:
+                while not abandoned.is_set() and stream.read(1 << 22):
+                    pass
+
+    with ThreadPoolExecutor(1) as pool:
+        check = pool.submit(unpack)
+        try:
+            yield
+            check.result()
+        finally:
+            abandoned.set()
 
 
 def columns_of(table: Table, path: Path) -> list[str]:
