@@ -104,6 +104,6 @@ def test_other_sizes_and_windows(n_patients, window_hours, tmp_path):
 
 def test_real_data_is_not_written_over(tmp_path):
     (tmp_path / "hosp").mkdir()
-    (tmp_path / "hosp/patients.csv.gz").touch()
+    (tmp_path / "hosp/patients.parquet").touch()
     with pytest.raises(InputError, match="real data"):
         simulate_cohort(tmp_path, 10, seed=0)

@@ -9,6 +9,7 @@ import pandas as pd
 from qhealth.errors import InputError
 from qhealth.sources.cohort import Cohort
 from qhealth.sources.mimic.extract import check_window, from_files
+from qhealth.sources.mimic.tables import MODULES
 from qhealth.sources.simulated_icu.bedside import Bedside
 from qhealth.sources.simulated_icu.draws import Array, Stays
 from qhealth.sources.simulated_icu.illness import draw_care, draw_organs, draw_physiology
@@ -34,8 +35,7 @@ def simulate_cohort(folder: Path, n_patients: int, seed: int, window_hours: int 
     check_window(window_hours)
     if not 1 <= n_patients <= MOST_PATIENTS:
         raise InputError(f"Cannot simulate {n_patients:,} patients; choose 1 to {MOST_PATIENTS:,}.")
-    if real := next(folder.glob("*/*.csv*"), None):
-        raise InputError(f"{real} may be real data, which simulated tables must not mix with. Use another folder.")
+    _claim(folder)
     patients_rng, fate_rng, registry_rng, bedside_rng, lab_rng = np.random.default_rng(seed).spawn(5)
 
     stays = draw_patients(patients_rng, round(n_patients / _YIELD))
@@ -55,6 +55,15 @@ def simulate_cohort(folder: Path, n_patients: int, seed: int, window_hours: int 
     cohort = from_files(folder, window_hours)
     true_risk = cohort.table["stay_id"].map(pd.Series(risk, index=stays["stay_id"]))
     return replace(cohort, table=cohort.table.assign(true_risk=true_risk))
+
+
+def _claim(folder: Path) -> None:
+    """Label the folder as simulated, unless it holds tables that were not."""
+    label = folder / "SIMULATED.txt"
+    if not label.exists() and any((folder / module).exists() for module in MODULES):
+        raise InputError(f"{folder} may hold real data, which a simulation would overwrite. Use another folder.")
+    folder.mkdir(parents=True, exist_ok=True)
+    label.write_text("These tables are simulated. They describe no real patient.\n")
 
 
 def _outcomes(stays: Stays, died: Array) -> Stays:

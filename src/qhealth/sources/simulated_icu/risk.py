@@ -2,7 +2,8 @@
 
 Its terms are those of the ICU severity scores: age, failing organs that count only past a threshold and compound each
 other, values that harm when high or low, chronic disease, and planned surgery. It reads the patient's true state, of
-which a model sees only noisy measurements, and frailty, which nothing measures.
+which a model sees only noisy measurements, and frailty, which nothing measures. The weights are round numbers, sized
+so that SAPS II and a good model reach their published AUROCs.
 """
 
 import numpy as np
