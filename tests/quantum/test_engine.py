@@ -20,6 +20,7 @@ from support.random_circuits import (
     random_observable,
 )
 
+from qhealth.quantum.engine import planning, pure
 from qhealth.quantum.engine.simulator import Simulator
 
 
@@ -118,6 +119,34 @@ def test_states_beyond_the_cache(n_qubits):
     ansatz = library.n_local(n_qubits, ["ry", "rx"], "cx", "linear", reps=2)
     circuit = ansatz.compose(case.circuit)
     check(case._replace(circuit=circuit, weight_params=[*case.weight_params, *ansatz.parameters]), rng, rows=1)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_random_circuits_compiled_as_large_ones_are(seed, monkeypatch):
+    """Splits every complex gate, tiles every layer, and takes phases in rounds."""
+    for name, value in {"_SMALL": 1, "_LARGE": 3, "_TILE": 4, "_PAIRS_PER_TILE": 2}.items():
+        monkeypatch.setattr(pure, name, value)
+    monkeypatch.setattr(planning, "_pays_to_split", lambda *_: True)
+    rng = np.random.default_rng(100 + seed)
+    case = random_case(rng, 3 + seed % 5, 20)
+    layers = library.n_local(case.circuit.num_qubits, ["rx", "ry"], "cx", "linear", reps=1)
+    circuit = layers.compose(case.circuit).compose(layers)
+    check(case._replace(circuit=circuit, weight_params=[*case.weight_params, *layers.parameters]), rng, rows=1)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_split_gates_keep_their_gradients_where_euler_angles_are_degenerate(dtype, monkeypatch):
+    circuit = library.n_local(3, ["rx", "ry", "rz"], "cx", "linear", reps=2)
+    rng = np.random.default_rng(0)
+    angles = rng.choice([0, 0, 1e-22, 1e-9, np.pi / 2, np.pi, -np.pi, 2 * np.pi], (200, circuit.num_parameters))
+    angles[0] = 0
+
+    def results(split):
+        monkeypatch.setattr(planning, "_pays_to_split", lambda *_: split)
+        simulator = Simulator(circuit, circuit.parameters, observables=["XYZ", "IIX", "ZYI", "ZZZ"], dtype=dtype)
+        return np.dstack([simulator.expectations(angles), simulator.jacobian(angles)[0]])
+
+    assert_allclose(results(split=True), results(split=False), atol=100 * np.finfo(dtype).eps)
 
 
 def test_outputs_follow_qubit_order():

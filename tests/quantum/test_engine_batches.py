@@ -143,8 +143,8 @@ def test_a_state_too_large_for_a_vector_of_rows_takes_them_singly(case, monkeypa
 
 
 def test_kernel_calls_do_not_grow_with_rows_or_angles(options, monkeypatch):
-    calls, run = [], threads.run
-    monkeypatch.setattr(threads, "run", lambda *args: calls.append(run(*args)))
+    calls, run = [], threads.Crew.run
+    monkeypatch.setattr(threads.Crew, "run", lambda *args: calls.append(run(*args)))
 
     def count(reps, rows):
         case = library_case(2, reps)
@@ -157,10 +157,11 @@ def test_kernel_calls_do_not_grow_with_rows_or_angles(options, monkeypatch):
 
 
 def test_memory_grows_with_neither_depth_nor_rows():
+    native.entry_point(64, native.VECTOR_BYTES // 8)
+
     def peak(reps, rows):
         case = library_case(12, reps)
         simulator, batch = Simulator(*case, threads=1), case.draw(np.random.default_rng(0), rows)
-        simulator.expectations(*batch)
         tracemalloc.start()
         simulator.vjp(*batch, np.ones((rows, 12)))
         _, size = tracemalloc.get_traced_memory()
@@ -172,7 +173,7 @@ def test_memory_grows_with_neither_depth_nor_rows():
 
 
 def test_a_copy_of_the_package_loads_the_cached_kernels_without_numba(tmp_path):
-    native.worker(64, native.VECTOR_BYTES // 8)
+    native.entry_point(64, native.VECTOR_BYTES // 8)
     shutil.copytree(Path(qhealth.__file__).parent / "quantum", tmp_path / "qhealth/quantum")
     (tmp_path / "qhealth/__init__.py").touch()
     script = """
@@ -200,7 +201,7 @@ assert native.cache_file(64, 8) != before
 
 def test_a_damaged_or_unwritable_cache_is_compiled_around(tmp_path, monkeypatch):
     codes = iter([b"first\ncode", b"second", b"third"])
-    monkeypatch.setattr("qhealth.quantum.engine.kernels.build.compile_worker", lambda *_: ("work", next(codes)))
+    monkeypatch.setattr("qhealth.quantum.engine.kernels.build.compile_kernels", lambda *_: ("work", next(codes)))
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "new"))
     assert native._machine_code(32, 16) == native._machine_code(32, 16) == ("work", b"first\ncode")
     path = native.cache_file(32, 16)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from qhealth.quantum.engine.gf2 import Space
-from qhealth.quantum.engine.kernels.tables import Header, Kind, Pass, Step, Term
+from qhealth.quantum.engine.kernels.tables import Form, Header, Kind, Pass, Step, Term
 from qhealth.quantum.engine.program import Program
 from qhealth.quantum.engine.tape import Tape, Uses
 
@@ -38,13 +38,15 @@ class Assembler:
         self._terms += terms
         return sweep._replace(first_term=first, last_term=len(self._terms))
 
-    def with_walk(self, sweep: Pass, inner: Space, outer: Space = ()) -> Pass:
+    def with_walk(self, sweep: Pass, inner: Space, outer: Space = (), rounds: Space = ()) -> Pass:
         """Make a pass visit every sum of the given vectors, those of `inner` varying fastest."""
-        basis = inner + outer
+        basis = inner + outer + rounds
         if basis not in self._walk_of:
             self._walk_of[basis] = len(self._walks)
             self._walks += [*accumulate(basis, xor), 0]
-        return sweep._replace(walk=self._walk_of[basis], inner=1 << len(inner), outer=1 << len(outer))
+        return sweep._replace(
+            walk=self._walk_of[basis], inner=1 << len(inner), outer=1 << len(outer), rounds=1 << len(rounds)
+        )
 
     def link(self, kept_start: int = 0, kept_size: int = 0) -> Program:
         """`kept_start` and `kept_size` give the part of the arena that the backward passes need."""
@@ -86,11 +88,11 @@ class Assembler:
 
 def _cycles(sweep: Pass) -> int:
     """Roughly what a pass takes, which decides how much work is worth a thread."""
-    visits, terms = sweep.inner * sweep.outer, sweep.last_term - sweep.first_term
+    visits, terms = sweep.inner * sweep.outer * sweep.rounds, sweep.last_term - sweep.first_term
     if sweep.kind == Kind.MIX:
         return (visits + 5) * terms
     per_visit = {Kind.TURN: 8, Kind.TURN_TWO: 32}.get(Kind(sweep.kind), 2)
-    if sweep.kind in (Kind.TURN, Kind.TURN_TWO) and sweep.variant:
+    if sweep.kind in (Kind.TURN, Kind.TURN_TWO) and sweep.variant != Form.COMPLEX:
         per_visit //= 2
     return 20 + per_visit * visits + 12 * sweep.outer + 4 * terms
 

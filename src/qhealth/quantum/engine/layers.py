@@ -51,10 +51,6 @@ class Layer:
     phases: dict[int, list[Value]] = field(default_factory=dict)
 
 
-def is_real(factors: Iterable[Factor]) -> bool:
-    return all(factor.axis == Axis.Y for factor in factors)
-
-
 def remove_cnots(n_qubits: int, operations: Iterable[Operation]) -> tuple[list[tuple[Qubit, Factor]], Frame]:
     frame = Frame(n_qubits)
     rotations = []
@@ -94,11 +90,6 @@ def fuse(rotations: Iterable[tuple[Qubit, Factor]]) -> list[Layer]:
     return layers
 
 
-def absorb_phases(layer: Layer, qubit: Qubit) -> None:
-    """Make the layer's Z rotations of `qubit` the end of its turn."""
-    layer.turns[qubit] += [Factor(Axis.Z, angle) for angle in layer.phases.pop(qubit.parity, [])]
-
-
 def _place_phase(layers: list[Layer], parity: int, angle: Value) -> None:
     blocking = (layer for layer in reversed(layers) if any(gf2.dot(parity, other.flip) for other in layer.turns))
     next(blocking, layers[0]).phases.setdefault(parity, []).append(angle)
@@ -109,8 +100,8 @@ def _place_turn(layers: list[Layer], qubit: Qubit, factor: Factor) -> None:
     for layer in reversed(layers):
         in_the_way = [parity for parity in layer.phases if gf2.dot(parity, qubit.flip)]
         if qubit in layer.turns and in_the_way in ([], [qubit.parity]):
-            absorb_phases(layer, qubit)
-            layer.turns[qubit].append(factor)
+            between = [Factor(Axis.Z, angle) for angle in layer.phases.pop(qubit.parity, [])]
+            layer.turns[qubit] += [*between, factor]
             return
         if in_the_way or not all(_commute(qubit, other) for other in layer.turns):
             break

@@ -9,44 +9,55 @@ import contextlib
 import ctypes
 import hashlib
 import os
+import sys
 import threading
 import uuid
 from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
+from typing import TypeVar
 
 import llvmlite
 from llvmlite import binding as llvm
 from platformdirs import user_cache_path
 
 from qhealth.quantum.engine import kernels
+from qhealth.quantum.engine.kernels.tables import YIELD_SYMBOL
+
+_T = TypeVar("_T")
+
+
+def immortal(owner: _T) -> _T:
+    """Never free `owner`, since helper threads may still be using its memory while the interpreter shuts down."""
+    ctypes.pythonapi.Py_IncRef(ctypes.py_object(owner))
+    return owner
+
 
 _FEATURES = os.environ.get("NUMBA_CPU_FEATURES", llvm.get_host_cpu_features().flatten())
 # Wider vectors than the CPU has would spill out of its registers.
 VECTOR_BYTES = 64 if "+avx512f" in _FEATURES else 32
 
-# Numba's calling convention puts places for a result and an exception first. The worker raises none.
+# Numba's calling convention puts places for a result and an exception first. The kernels have neither.
 _NUMBA_FUNCTION = ctypes.CFUNCTYPE(ctypes.c_int32, *[ctypes.c_void_p] * 4, ctypes.c_int64)
-_UNUSED_PLACE = ctypes.create_string_buffer(16)
+_UNUSED = ctypes.addressof(immortal(ctypes.create_string_buffer(16)))
 
 _loading = threading.Lock()
-_engines: list[object] = []  # Each owns the memory that its code is in.
 
 
 @cache
-def worker(bits: int, lanes: int) -> Callable[[int, int, int], None]:
-    """`kernels.worker.work`, which takes two addresses and a number, and releases the GIL."""
+def entry_point(bits: int, lanes: int) -> Callable[[int, int, int], None]:
+    """`kernels.crew.enter`, which takes two addresses and a number, and releases the GIL."""
     with _loading:
+        give_way = ctypes.windll.kernel32.SwitchToThread if sys.platform == "win32" else ctypes.CDLL(None).sched_yield
+        llvm.add_symbol(YIELD_SYMBOL, ctypes.cast(give_way, ctypes.c_void_p).value)
         name, code = _machine_code(bits, lanes)
         llvm.initialize_native_target()
         llvm.initialize_native_asmprinter()
         target = llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(jit=True)
-        engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target)
+        engine = immortal(llvm.create_mcjit_compiler(llvm.parse_assembly(""), target))
         engine.add_object_file(llvm.ObjectFileRef.from_data(code))
         engine.finalize_object()
-        _engines.append(engine)
-        place = ctypes.addressof(_UNUSED_PLACE)
-        return partial(_NUMBA_FUNCTION(engine.get_function_address(name)), place, place)
+        return partial(_NUMBA_FUNCTION(engine.get_function_address(name)), _UNUSED, _UNUSED)
 
 
 def cache_file(bits: int, lanes: int) -> Path:
@@ -67,9 +78,9 @@ def _machine_code(bits: int, lanes: int) -> tuple[str, bytes]:
             name, _, code = content.partition(b"\n")
             return name.decode(), code
 
-    from qhealth.quantum.engine.kernels.build import compile_worker
+    from qhealth.quantum.engine.kernels.build import compile_kernels
 
-    symbol, code = compile_worker(bits, lanes)
+    symbol, code = compile_kernels(bits, lanes)
     content = symbol.encode() + b"\n" + code
     with contextlib.suppress(OSError):  # Without a folder to write to, each process compiles for itself.
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -1,24 +1,26 @@
 """A compiled circuit, and the calls that run it: how many lanes and threads to use, and what memory to give them."""
 
 from collections.abc import Iterator
-from functools import cache
-from typing import NamedTuple
+from functools import cache, lru_cache, partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from qhealth.quantum.engine import threads
 from qhealth.quantum.engine.kernels import tables
 from qhealth.quantum.engine.kernels.tables import ALIGNMENT
-from qhealth.quantum.engine.native import VECTOR_BYTES, worker
+from qhealth.quantum.engine.native import VECTOR_BYTES
 from qhealth.quantum.engine.operations import Array
 
 # The most that a forward call keeps for the backward one. Past it, the backward call repeats the forward passes.
-MAX_KEPT_BYTES = 32 << 20
+MAX_KEPT_BYTES = 24 << 20
 # When a worker would need more than this for a vector of rows, it takes them one at a time.
 MAX_WIDE_BYTES = 1 << 30
-# Starting a thread is worth about this much work.
-_CYCLES_PER_CHUNK = 50_000
+# The least work that is worth handing to another thread.
+_CYCLES_PER_CHUNK = 15_000
 _MAX_CHUNKS = 128
+_MAX_SPARE_BYTES = 256 << 20
+_NO_MEMORY = np.empty(0, np.uint8)
 
 
 class Batch(NamedTuple):
@@ -50,70 +52,81 @@ class Gradients(NamedTuple):
     weights: Array
 
 
+class _Layout(NamedTuple):
+    """How a call of some size and precision is cut up. Sizes count scalars."""
+
+    lanes: int
+    chunk_rows: int
+    chunks: int
+    kept_size: int
+    worker_size: int
+    most_workers: int
+
+
 class Program:
     def __init__(self, header: tables.Header, words: Array, cycles: int) -> None:
         self.header = header
         self._words = words
         self._cycles = cycles
-        self._worker_size = 2 * header.n_registers + header.arena_size
-        self._is_wide = self._worker_size * VECTOR_BYTES <= MAX_WIDE_BYTES
+        self._worker_vectors = 2 * header.n_registers + header.arena_size
+        self._layout = lru_cache(maxsize=16)(partial(_lay_out, header.kept_size, self._worker_vectors, cycles))
+        # Fresh memory can cost more in page faults than the simulation itself, so each call leaves its own here.
+        self._spare_memory: list[Array] = []
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Program, (self.header, self._words, self._cycles)
 
     def forward(self, batch: Batch, keep: bool = False) -> tuple[Array, Array | None]:
         """The outputs and, if asked and small enough, what spares `backward` from computing them again."""
         rows, dtype = len(batch.inputs), batch.inputs.dtype
+        layout = self._layout(rows, dtype.itemsize)
         outputs = np.empty((rows, self.header.n_outputs), dtype)
-        kept = None
-        if keep and (size := self._kept_size(batch)) * dtype.itemsize <= MAX_KEPT_BYTES:
-            kept = np.empty(size + ALIGNMENT, dtype)
-        self._run(batch, 0, outputs, kept, outputs, outputs)
+        fits = keep and layout.kept_size * dtype.itemsize <= MAX_KEPT_BYTES
+        kept = np.empty(layout.kept_size + ALIGNMENT, dtype) if fits else None
+        self._run(batch, layout, 0, outputs, kept, outputs, outputs)
         return outputs, kept
 
     def backward(self, batch: Batch, cotangent: Array, wanted: Wanted, kept: Array | None = None) -> Gradients:
         rows, dtype = len(batch.inputs), batch.inputs.dtype
-        flags = tables.BACKWARD | tables.INPUT_GRADIENTS * wanted.input_gradients
-        flags |= tables.ROW_GRADIENTS * wanted.per_row
-        of_inputs = np.empty((rows * wanted.input_gradients, self.header.n_inputs), dtype)
-        sums = rows if wanted.per_row else -(-rows // self._chunk_rows(batch))
-        of_weights = np.empty((sums, self.header.n_weights), dtype)
-        self._run(batch, flags, cotangent, kept, of_inputs, of_weights)
-        return Gradients(of_inputs, of_weights if wanted.per_row else np.add.reduce(of_weights, 0))
+        layout = self._layout(rows, dtype.itemsize)
+        input_gradients, per_row = wanted
+        flags = tables.BACKWARD | tables.INPUT_GRADIENTS * input_gradients | tables.ROW_GRADIENTS * per_row
+        of_inputs = np.empty((rows * input_gradients, self.header.n_inputs), dtype)
+        of_weights = np.empty((rows if per_row else layout.chunks, self.header.n_weights), dtype)
+        self._run(batch, layout, flags, cotangent, kept, of_inputs, of_weights)
+        if not per_row:
+            of_weights = of_weights[0] if layout.chunks == 1 else np.add.reduce(of_weights, 0)
+        return Gradients(of_inputs, of_weights)
 
     def final_memory(self, batch: Batch) -> Array:
         """The kept part of the arena after the forward passes, of shape (blocks of rows, kept size, lanes)."""
-        size, dtype = self._kept_size(batch), batch.inputs.dtype
-        kept = np.empty(size + ALIGNMENT, dtype)
-        outputs = np.empty((len(batch.inputs), self.header.n_outputs), dtype)
-        self._run(batch, 0, outputs, kept, outputs, outputs)
+        rows, dtype = len(batch.inputs), batch.inputs.dtype
+        layout = self._layout(rows, dtype.itemsize)
+        outputs, kept = np.empty((rows, self.header.n_outputs), dtype), np.empty(layout.kept_size + ALIGNMENT, dtype)
+        self._run(batch, layout, 0, outputs, kept, outputs, outputs)
         start = -kept.ctypes.data % ALIGNMENT // dtype.itemsize
-        return kept[start : start + size].reshape(-1, self.header.kept_size, self._lanes(batch))
-
-    def _lanes(self, batch: Batch) -> int:
-        return VECTOR_BYTES // batch.inputs.itemsize if self._is_wide else 1
-
-    def _kept_size(self, batch: Batch) -> int:
-        lanes = self._lanes(batch)
-        return -(-len(batch.inputs) // lanes) * lanes * self.header.kept_size
-
-    def _chunk_rows(self, batch: Batch) -> int:
-        """Rows whose weight gradients are summed together. It must not depend on the number of threads."""
-        lanes = self._lanes(batch)
-        blocks = -(-len(batch.inputs) // lanes)
-        chunks = min(_MAX_CHUNKS, 1 << (blocks * self._cycles // _CYCLES_PER_CHUNK >> 1).bit_length())
-        return lanes * max(1, -(-blocks // chunks))
+        return kept[start : start + layout.kept_size].reshape(-1, self.header.kept_size, layout.lanes)
 
     def _run(
-        self, batch: Batch, flags: int, outputs: Array, kept: Array | None, of_inputs: Array, of_weights: Array
+        self,
+        batch: Batch,
+        layout: _Layout,
+        flags: int,
+        outputs: Array,
+        kept: Array | None,
+        of_inputs: Array,
+        of_weights: Array,
     ) -> None:
         inputs, weights, workers = batch
-        rows, lanes, chunk_rows = len(inputs), self._lanes(batch), self._chunk_rows(batch)
-        if not rows:
-            return
-        chunks = -(-rows // chunk_rows)
-        workers = min(workers, chunks)
-        worker_bytes = self._worker_size * lanes * inputs.itemsize
-        if workers * worker_bytes > MAX_WIDE_BYTES:
-            workers = max(1, min(workers, memory_limit() // worker_bytes))
-        memory = np.empty(workers * self._worker_size * lanes + ALIGNMENT, inputs.dtype)
+        lanes, chunk_rows, chunks, _, worker_size, most_workers = layout
+        workers = min(workers, most_workers)
+        needed = workers * worker_size * inputs.itemsize + ALIGNMENT
+        try:
+            memory = self._spare_memory.pop()
+        except IndexError:
+            memory = _NO_MEMORY
+        if len(memory) < needed:
+            memory = np.empty(needed, np.uint8)
         flags |= tables.KEPT * (kept is not None) | tables.ROW_WEIGHTS * (len(weights) > 1)
         arrays = (
             self._words,
@@ -125,8 +138,25 @@ class Program:
             of_inputs,
             of_weights,
         )
-        sizes = (rows, chunk_rows, chunks, self._worker_size, flags)
-        threads.run(worker(8 * inputs.itemsize, lanes), workers, arrays, sizes)
+        sizes = (len(inputs), chunk_rows, chunks, self._worker_vectors, flags)
+        threads.crew(8 * inputs.itemsize, lanes).run(workers, arrays, sizes)
+        if needed <= _MAX_SPARE_BYTES:
+            self._spare_memory.append(memory)
+
+
+def _lay_out(kept_vectors: int, worker_vectors: int, cycles: int, rows: int, itemsize: int) -> _Layout:
+    """Weight gradients are summed chunk by chunk, so the chunks must not depend on the number of threads."""
+    lanes = VECTOR_BYTES // itemsize if worker_vectors * VECTOR_BYTES <= MAX_WIDE_BYTES else 1
+    blocks = -(-rows // lanes)
+    wanted_chunks = min(_MAX_CHUNKS, 1 << (blocks * cycles // _CYCLES_PER_CHUNK >> 1).bit_length())
+    chunk_rows = lanes * max(1, -(-blocks // wanted_chunks))
+    chunks = most_workers = -(-rows // chunk_rows)
+    worker_bytes = worker_vectors * lanes * itemsize
+    if chunks * worker_bytes > MAX_WIDE_BYTES:
+        most_workers = min(chunks, memory_limit() // worker_bytes)
+    return _Layout(
+        lanes, chunk_rows, chunks, blocks * lanes * kept_vectors, worker_vectors * lanes, max(1, most_workers)
+    )
 
 
 def check_memory(numbers: int, what: str) -> None:

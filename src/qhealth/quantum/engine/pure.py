@@ -7,39 +7,42 @@ have reached, which makes a circuit's first layer nearly free.
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
 
 import numpy as np
 
-from qhealth.quantum.engine import gf2, layers
+from qhealth.quantum.engine import gf2, layers, planning
 from qhealth.quantum.engine.assembler import Assembler
-from qhealth.quantum.engine.kernels.tables import IDENTITY, ZERO, Function, Kind, Pass, Term
-from qhealth.quantum.engine.layers import Factor, Frame, Layer, Qubit
+from qhealth.quantum.engine.kernels.tables import Kind, Pass, Term
+from qhealth.quantum.engine.layers import Frame, Layer
 from qhealth.quantum.engine.observables import PauliTerm
-from qhealth.quantum.engine.operations import Array, Axis, Circuit
+from qhealth.quantum.engine.operations import Array, Circuit
+from qhealth.quantum.engine.planning import Turn
 from qhealth.quantum.engine.program import Batch, Program, check_memory
-from qhealth.quantum.engine.tape import Value
 
 _INVERSE = {Kind.TURN: Kind.UNTURN, Kind.TURN_TWO: Kind.UNTURN_TWO, Kind.PHASE: Kind.UNPHASE, Kind.LOAD: Kind.UNLOAD}
 
-# Rough costs in cycles, for choosing between equivalent passes.
-_PASS_COST = 40
-_AMPLITUDE_COST = 3
-_SLOT_COST = 16
-_COMPLEX_TURN_SURCHARGE = 2
+# Sizes of a state, in qubits. A small one fits a core's first cache. A large one is past its second, and so takes
+# several turns on one tile before it moves to the next.
+_SMALL = 8
+_LARGE = 13
+_TILE = 11
+_PAIRS_PER_TILE = 4
+# Each tile is a row of the program, so past 2 to this power it is the tiles that grow.
+_MOST_TILES = 6
 
 _STATE_BYTES_AT_ONCE = 16 << 20
 
 
 def check_state_fits(n_qubits: int) -> None:
-    check_memory(5 << n_qubits, f"A state of {n_qubits} qubits")
+    check_memory(6 << n_qubits, f"A state of {n_qubits} qubits")
 
 
 def compile_expectations(circuit: Circuit, observed: Sequence[PauliTerm], n_outputs: int) -> Program:
     rotations, frame = layers.remove_cnots(circuit.n_qubits, circuit.operations)
     assembler = Assembler(circuit.tape, n_outputs)
     vector = StateVector(assembler, circuit)
-    vector.evolve(layers.fuse(layers.drop_unseen(rotations, frame, observed)))
+    fused = layers.fuse(layers.drop_unseen(rotations, frame, observed))
+    vector.evolve(fused, gf2.span(frame.flip(term.x) for term in observed))
     vector.measure(observed, frame, 0, n_outputs)
     assembler.backward += vector.backward_passes(0)
     return assembler.link(vector.state, vector.size)
@@ -78,7 +81,7 @@ class StateVector:
     def __init__(self, assembler: Assembler, circuit: Circuit) -> None:
         self._assembler = assembler
         self.size = 2 << circuit.n_qubits
-        self._costate, self._table = assembler.allocate(self.size), assembler.allocate(self.size // 2)
+        self._costate, self._table = assembler.allocate(self.size), assembler.allocate(self.size)
         self.state = assembler.allocate(self.size)
         self._support = gf2.span(circuit.amplitudes)
         self._reversible: list[Pass] = []
@@ -91,13 +94,12 @@ class StateVector:
         else:
             assembler.forward.append(Pass(Kind.FILL_ONES, self.state))
 
-    def evolve(self, fused: Sequence[Layer]) -> None:
-        for layer, following in pairwise([*fused, Layer()]):
-            self._absorb_phases(layer, following)
-            self._add_turns(layer.turns)
-            terms = [(parity, Term(0, *angle)) for parity, angles in layer.phases.items() for angle in _summed(angles)]
+    def evolve(self, fused: Sequence[Layer], observed_flips: gf2.Space | None = None) -> None:
+        for phases, turns in planning.plan(fused, self._support, observed_flips, self._assembler.tape):
+            terms = [(parity, Term(0, *angle)) for parity in phases for angle in planning.summed(phases[parity])]
             for sweep in self._parity_passes(self._pass(Kind.PHASE), terms):
                 self._add(sweep)
+            self._add_turns(turns)
 
     def measure(self, observed: Iterable[PauliTerm], frame: Frame, result: int, n_results: int) -> None:
         groups = defaultdict(list)
@@ -126,87 +128,43 @@ class StateVector:
         self._assembler.forward.append(sweep)
         self._reversible.append(sweep)
 
-    def _absorb_phases(self, layer: Layer, following: Layer) -> None:
-        """Move one-qubit phases into the turn before or after: always if that is complex, and otherwise if it pays."""
-        support = gf2.span((qubit.flip for qubit in layer.turns), self._support)
-        hosts = [(owner, qubit) for owner in (layer, following) for qubit in owner.turns]
-        for real in False, True:
-            chosen = {
-                qubit.parity: (owner, qubit)
-                for owner, qubit in reversed(hosts)
-                if qubit.parity in layer.phases and layers.is_real(owner.turns[qubit]) == real
-            }
-            if real and chosen:
-                saving = _group(support, layer.phases)[0] - _group(support, layer.phases.keys() - chosen.keys())[0]
-                if saving <= _COMPLEX_TURN_SURCHARGE * len(chosen) << len(support):
-                    return
-            for parity, (owner, qubit) in chosen.items():
-                factors = [Factor(Axis.Z, angle) for angle in _summed(layer.phases.pop(parity))]
-                owner.turns[qubit] = owner.turns[qubit] + factors if owner is layer else factors + owner.turns[qubit]
+    def _add_turns(self, turns: Iterable[Turn]) -> None:
+        ordered = sorted(turns)  # By form, so that few turns have to run in their partner's costlier one.
+        odd = len(ordered) % 2
+        pairs = [ordered[:1]] * odd + [ordered[k : k + 2] for k in range(odd, len(ordered), 2)]
+        together = _PAIRS_PER_TILE if len(self._support) >= _LARGE else 1
+        for first in range(0, len(pairs), together):
+            group = pairs[first : first + together]
+            qubits = [turn.qubit for pair in group for turn in pair]
+            self._support = gf2.span((qubit.flip for qubit in qubits), self._support)
+            untouched, _ = gf2.split(self._support, (qubit.parity for qubit in qubits))
+            inside = max(_TILE - len(qubits), len(untouched) - _MOST_TILES) if len(group) > 1 else len(untouched)
+            tile = gf2.span((qubit.flip for qubit in qubits), untouched[:inside])
+            sweeps = [self._turn_pass(pair, tile) for pair in group]
+            for start in gf2.members(untouched[inside:]):
+                for sweep in sweeps:
+                    self._add(sweep._replace(start=start))
 
-    def _add_turns(self, turns: dict[Qubit, list[Factor]]) -> None:
-        # Real turns pair with real ones, so that at most one of them runs as a complex one.
-        qubits = sorted(turns, key=lambda qubit: (layers.is_real(turns[qubit]), qubit.flip))
-        odd = len(qubits) % 2
-        for pair in [qubits[:1]] * odd + [qubits[k : k + 2] for k in range(odd, len(qubits), 2)]:
-            self._support = gf2.span((qubit.flip for qubit in pair), self._support)
-            sweep = self._pass(Kind.TURN)._replace(
-                flip=pair[0].flip,
-                quaternion=self._quaternion(turns[pair[0]]),
-                variant=all(layers.is_real(turns[qubit]) for qubit in pair),
-            )
-            if len(pair) == 2:
-                second = self._quaternion(turns[pair[1]])
-                sweep = sweep._replace(kind=Kind.TURN_TWO, second_flip=pair[1].flip, second_quaternion=second)
-            firsts, _ = gf2.split(self._support, (qubit.parity for qubit in pair))
-            self._add(self._assembler.with_walk(sweep, firsts))
-
-    def _quaternion(self, factors: Iterable[Factor]) -> int:
-        product = Value(IDENTITY)
-        for axis, angle in factors:
-            product = self._assembler.tape.apply(Function(Function.ROTATE_X + axis), angle, product)
-        return product.register
+    def _turn_pass(self, pair: Sequence[Turn], tile: gf2.Space) -> Pass:
+        first, last = pair[0], pair[-1]
+        sweep = self._pass(Kind.TURN_TWO if len(pair) == 2 else Kind.TURN)._replace(
+            flip=first.qubit.flip,
+            second_flip=last.qubit.flip,
+            quaternion=first.quaternion,
+            second_quaternion=last.quaternion,
+            variant=last.form,
+        )
+        return self._assembler.with_walk(sweep, gf2.split(tile, (turn.qubit.parity for turn in pair))[0])
 
     def _parity_passes(self, sweep: Pass, terms: Sequence[tuple[int, Term]]) -> Iterator[Pass]:
-        for parities in _group(self._support, (parity for parity, _ in terms))[1]:
+        for parities in planning.group_parities(self._support, (parity for parity, _ in terms))[1]:
             inner, outer = gf2.split(self._support, sorted(parities))
             slot = {parity: sum(gf2.dot(parity, v) << k for k, v in enumerate(outer)) for parity in parities}
             placed = (term._replace(slot=slot[parity]) for parity, term in terms if parity in slot)
-            yield self._assembler.with_terms(self._assembler.with_walk(sweep, inner, outer), placed)
-
-
-def _group(support: gf2.Space, parities: Iterable[int]) -> tuple[int, list[list[int]]]:
-    """The cheapest way found to share parities among passes, and its cost: more passes have smaller tables."""
-    ordered, options = sorted(set(parities)), []
-    for least_inner in range(0, max(1, min(len(support), 6)), 2):
-        groups: list[list[int]] = []
-        inners: list[gf2.Space] = []
-        for parity in ordered:
-            fits = (
-                k for k, inner in enumerate(inners) if len(inner) > least_inner or gf2.is_constant_on(inner, parity)
+            # Finishing one slot before the next would stride across the whole state, which only a small one allows.
+            near = (
+                sum(vector < max(outer, default=0) for vector in inner) if len(self._support) > _SMALL else len(inner)
             )
-            k = next(fits, len(groups))
-            if k == len(groups):
-                groups.append([])
-                inners.append(support)
-            groups[k].append(parity)
-            if not gf2.is_constant_on(inners[k], parity):
-                inners[k] = gf2.split(inners[k], [parity])[0]
-        size = 1 << len(support)
-        cost = sum(_PASS_COST + _AMPLITUDE_COST * size + _SLOT_COST * (size >> len(inner)) for inner in inners)
-        options.append((cost, groups))
-    return min(options)
-
-
-def _summed(angles: Iterable[Value]) -> list[Value]:
-    """The same sum, with one value for each register."""
-    scales: dict[int, float] = defaultdict(float)
-    offset = 0.0
-    for angle in angles:
-        offset += angle.offset
-        if not angle.is_constant:
-            scales[angle.register] += angle.scale
-    # A rotation repeats after 4 pi. Wrapping here, in double precision, keeps a long sum of constants accurate.
-    offset = float(np.fmod(offset, 4 * np.pi))
-    first, *rest = [Value(register, scale) for register, scale in scales.items()] or [Value(ZERO, 0.0)]
-    return [first._replace(offset=offset), *rest]
+            yield self._assembler.with_terms(
+                self._assembler.with_walk(sweep, inner[:near], outer, inner[near:]), placed
+            )

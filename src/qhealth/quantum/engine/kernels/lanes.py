@@ -14,7 +14,7 @@ from numba.core import cgutils, types
 from numba.core.typing.templates import AbstractTemplate, infer_global, signature
 from numba.extending import intrinsic, lower_builtin, models, register_model
 
-from qhealth.quantum.engine.kernels.tables import ALIGNMENT
+from qhealth.quantum.engine.kernels.tables import ALIGNMENT, YIELD_SYMBOL
 
 # Names for annotations: inside a kernel these are Numba types, which mypy cannot follow.
 Lanes: TypeAlias = Any
@@ -43,13 +43,14 @@ class LanesType(types.Type):
     def __init__(self, scalar: Any, width: int) -> None:
         self.scalar = scalar
         self.width = width
-        super().__init__(name=f"{scalar}x{width}")  # type: ignore[no-untyped-call]
+        super().__init__(name=f"{scalar}x{width}")
 
 
 @register_model(LanesType)
 class _LanesModel(models.PrimitiveModel):
     def __init__(self, manager: Any, lanes: LanesType) -> None:
-        super().__init__(manager, lanes, ir.VectorType(manager.lookup(lanes.scalar).get_value_type(), lanes.width))
+        vector = ir.VectorType(manager.lookup(lanes.scalar).get_value_type(), lanes.width)
+        super().__init__(manager, lanes, vector)  # type: ignore[no-untyped-call]
 
 
 def _broadcast(context: Any, builder: Any, value: Any, given: Any, lanes: LanesType) -> Any:
@@ -82,21 +83,19 @@ _define_arithmetic((operator.mul, operator.imul), "fmul")
 _define_arithmetic((operator.truediv, operator.itruediv), "fdiv")
 
 
-def _define_unary(name: str) -> Callable[..., Any]:
-    def typer(_: Any, x: Any) -> Any:
-        def lower(context: Any, builder: Any, sig: Any, args: Any) -> Any:
-            vector = args[0].type
-            full_name = f"llvm.{name}.v{x.width}f{x.scalar.bitwidth}"
-            function = cgutils.get_or_insert_function(builder.module, ir.FunctionType(vector, [vector]), full_name)
-            return builder.call(function, args)
+def _call_llvm(name: str) -> Callable[..., Any]:
+    def lower(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        lanes, vector = sig.return_type, args[0].type
+        full_name = f"llvm.{name}.v{lanes.width}f{lanes.scalar.bitwidth}"
+        function_type = ir.FunctionType(vector, [vector] * len(args))
+        return builder.call(cgutils.get_or_insert_function(builder.module, function_type, full_name), args)
 
-        return x(x), lower
-
-    return _primitive(typer)
+    return lower
 
 
-rint = _define_unary("rint")
-sqrt = _define_unary("sqrt")
+rint = _primitive(lambda _, x: (x(x), _call_llvm("rint")))
+sqrt = _primitive(lambda _, x: (x(x), _call_llvm("sqrt")))
+copysign = _primitive(lambda _, x, sign: (x(x, x), _call_llvm("copysign")))
 
 
 @_primitive
@@ -182,13 +181,29 @@ def aligned(_: Any, pointer: Any) -> Any:
     return pointer(pointer), lower
 
 
-@_primitive
-def fetch_add(_: Any, counter: Any, amount: Any) -> Any:
-    """Add to a counter that threads share, and return what it was."""
-    return types.int64(counter, types.int64), lambda _, builder, sig, args: builder.atomic_rmw("add", *args, "acq_rel")
+def _define_atomic(operation: str) -> Callable[..., Any]:
+    def lower(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        return builder.atomic_rmw(operation, *args, "acq_rel")
+
+    return _primitive(lambda _, counter, value: (types.int64(counter, types.int64), lower))
+
+
+# These change a counter that threads share, and return what it was.
+fetch_add = _define_atomic("add")
+exchange = _define_atomic("xchg")
 
 
 @_primitive
 def fetch(_: Any, counter: Any) -> Any:
-    """Read a counter that threads share."""
     return types.int64(counter), lambda _, builder, sig, args: builder.load_atomic(args[0], "acquire", 8)
+
+
+@_primitive
+def give_way(_: Any) -> Any:
+    """Let any other thread have this core."""
+
+    def lower(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        function = cgutils.get_or_insert_function(builder.module, ir.FunctionType(ir.IntType(32), []), YIELD_SYMBOL)
+        return builder.call(function, [])
+
+    return types.int32(), lower

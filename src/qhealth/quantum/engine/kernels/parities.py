@@ -1,8 +1,8 @@
 """Passes that weigh each amplitude by a sum of parities of its index: runs of diagonal gates, and Pauli observables.
 
 Terms that span r parities take only 2^r distinct values. A Walsh-Hadamard transform turns the terms into a table of
-those, and turns a table of sums over amplitudes back into one sum for each term. A pass visits the `inner` amplitudes
-of each of the table's `outer` slots in turn.
+those, and turns a table of sums over amplitudes back into one sum for each term. A pass visits `inner` amplitudes for
+each of the table's `outer` slots in turn, and does so in several `rounds` if that lets it read memory in order.
 """
 
 from qhealth.quantum.engine.kernels.lanes import Complex, Lanes, Pointer, at, complex_at, inlined, kernel, splat
@@ -17,8 +17,8 @@ def phase(machine: Machine, sweep: Pass) -> None:
     state, walk = complex_at(machine.arena, sweep.state), at(machine.walks, sweep.walk)
     table = _tabulate(machine, sweep, machine.values, True)
     i, visit = 0, 0
-    for slot in range(sweep.outer):
-        cos, sin = cos_sin(table[slot])
+    for run in range(sweep.rounds * sweep.outer):
+        cos, sin = _phase_factor(table, sweep, run, 1.0)
         for _ in range(sweep.inner):
             state[i] = _times(state[i], cos, sin)
             visit += 1
@@ -32,8 +32,8 @@ def unphase(machine: Machine, sweep: Pass) -> None:
     table = _tabulate(machine, sweep, machine.values, True)
     zero = splat(table, 0.0)
     i, visit = 0, 0
-    for slot in range(sweep.outer):
-        cos, sin = cos_sin(-1.0 * table[slot])
+    for run in range(sweep.rounds * sweep.outer):
+        cos, sin = _phase_factor(table, sweep, run, -1.0)
         total = zero
         for _ in range(sweep.inner):
             a, co_a = state[i], costate[i]
@@ -41,7 +41,7 @@ def unphase(machine: Machine, sweep: Pass) -> None:
             state[i], costate[i] = _times(a, cos, sin), _times(co_a, cos, sin)
             visit += 1
             i = advance(i, walk, visit)
-        table[slot] = total
+        _add_total(table, sweep, run, total)
     _collect(machine, sweep, machine.adjoints)
 
 
@@ -52,14 +52,14 @@ def measure(machine: Machine, sweep: Pass) -> None:
     table = at(machine.arena, sweep.table)
     zero = splat(table, 0.0)
     i, visit = 0, 0
-    for slot in range(sweep.outer):
+    for run in range(sweep.rounds * sweep.outer):
         total = zero
         for _ in range(sweep.inner):
             a, partner = state[i], state[i ^ sweep.flip]
             total += add_cross(zero, partner, a) if sweep.variant else add_dot(zero, partner, a)
             visit += 1
             i = advance(i, walk, visit)
-        table[slot] = total
+        _add_total(table, sweep, run, total)
     _collect(machine, sweep, at(machine.arena, sweep.result))
 
 
@@ -70,8 +70,8 @@ def unmeasure(machine: Machine, sweep: Pass) -> None:
     walk = at(machine.walks, sweep.walk)
     table = _tabulate(machine, sweep, at(machine.arena, sweep.result), False)
     i, visit = 0, 0
-    for slot in range(sweep.outer):
-        weight = table[slot]
+    for run in range(sweep.rounds * sweep.outer):
+        weight = table[run & (sweep.outer - 1)]
         for _ in range(sweep.inner):
             (ar, ai), (co_r, co_i) = state[i], costate[i ^ sweep.flip]
             if sweep.variant:
@@ -80,6 +80,28 @@ def unmeasure(machine: Machine, sweep: Pass) -> None:
                 costate[i ^ sweep.flip] = (co_r + weight * ar, co_i + weight * ai)
             visit += 1
             i = advance(i, walk, visit)
+
+
+@inlined
+def _phase_factor(table: Pointer, sweep: Pass, run: int, direction: float) -> Complex:
+    """The first round leaves each slot's factor after the table, for the others."""
+    factors = complex_at(table, sweep.outer)
+    factor: Complex
+    if run >= sweep.outer:
+        factor = factors[run & (sweep.outer - 1)]
+    else:
+        factor = cos_sin(table[run] * direction)
+        if sweep.rounds > 1:
+            factors[run] = factor
+    return factor
+
+
+@inlined
+def _add_total(table: Pointer, sweep: Pass, run: int, total: Lanes) -> None:
+    if run >= sweep.outer:
+        table[run & (sweep.outer - 1)] += total
+    else:
+        table[run] = total
 
 
 @inlined

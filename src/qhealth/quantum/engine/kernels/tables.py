@@ -22,21 +22,23 @@ class Function(IntEnum):
     ROTATE_X = 0
     ROTATE_Y = 1
     ROTATE_Z = 2
+    # Registers: the quaternion of RY(beta), then alpha and gamma, where that at `b` is RZ(alpha) RY(beta) RZ(gamma).
+    SPLIT = 3
     # Registers: the result, then its slopes in the registers `a` and `b`.
-    ADD = 3
-    MULTIPLY = 4
-    DIVIDE = 5
-    SIN = 6
-    COS = 7
-    POWER = 8
-    TAN = 9
-    ASIN = 10
-    ACOS = 11
-    ATAN = 12
-    EXP = 13
-    LOG = 14
-    ABS = 15
-    SIGN = 16
+    ADD = 4
+    MULTIPLY = 5
+    DIVIDE = 6
+    SIN = 7
+    COS = 8
+    POWER = 9
+    TAN = 10
+    ASIN = 11
+    ACOS = 12
+    ATAN = 13
+    EXP = 14
+    LOG = 15
+    ABS = 16
+    SIGN = 17
 
 
 class Step(NamedTuple):
@@ -71,10 +73,18 @@ class Kind(IntEnum):
     MIX_GRADIENT = 13
 
 
+class Form(IntEnum):
+    """How much of the arithmetic a turn needs. Each form can stand in for those before it."""
+
+    REAL = 0  # Only RY.
+    SPLIT = 1  # The RY in the middle of a split gate: it is real, but has gradients about X as well as Y.
+    COMPLEX = 2
+
+
 class Pass(NamedTuple):
     """One sweep over a state.
 
-    It visits `outer * inner` indices, which span a subspace over GF(2): it begins at `start`, and after the k-th visit
+    It visits `rounds * outer * inner` indices, which span a subspace over GF(2): it begins at `start`, and after the k-th visit
     it XORs in `walks[walk + trailing_zeros(k)]`.
     """
 
@@ -87,13 +97,14 @@ class Pass(NamedTuple):
     start: int = 0
     inner: int = 1
     outer: int = 1
+    rounds: int = 1
     first_term: int = 0
     last_term: int = 0
     flip: int = 0  # XOR this into an index to find its partner.
     second_flip: int = 0
     quaternion: int = 0  # Registers.
     second_quaternion: int = 0
-    variant: int = 0  # For turns, real; for measuring, imaginary; for loading, normalised.
+    variant: int = 0  # For turns, a `Form`; for measuring, whether imaginary; for loading, whether normalised.
 
 
 class Term(NamedTuple):
@@ -152,9 +163,17 @@ class Job(NamedTuple):
 # The kernels round the addresses of `memory` and `kept` up to this, so both need that much to spare.
 ALIGNMENT = 64
 
-# The counters of chunks that the workers of a job share.
-CLAIMED = 0
-FINISHED = 1
+# The counters that threads share, in the words before a job.
+CLAIMED = 0  # Chunks taken so far.
+SEATS = 1  # How many more helpers the job has memory for.
+LEFT = 2  # Helpers that have finished.
+AWAKE = 3  # Helpers that are watching for a seat.
+N_COUNTERS = 4
+
+# Passed for the number of helpers, to say that the calling thread is one.
+AS_HELPER = -1
+# The C function that gives up the core, which the loader supplies.
+YIELD_SYMBOL = "qhealth_yield"
 
 # A job's flags.
 BACKWARD = 1

@@ -4,7 +4,7 @@ import math
 
 from qhealth.quantum.engine.kernels.lanes import Pointer, at, inlined, kernel, scalars_at, splat, width
 from qhealth.quantum.engine.kernels.tables import IDENTITY, Function, Step
-from qhealth.quantum.engine.kernels.trig import cos_sin
+from qhealth.quantum.engine.kernels.trig import cos_sin, polar
 
 
 @kernel
@@ -22,6 +22,12 @@ def evaluate(steps: Pointer, first: int, last: int, values: Pointer) -> None:
             out[i] = cos * before[i] - sin * before[j]
             out[j] = cos * before[j] + sin * before[i]
             out[4], out[5] = cos, sin
+            continue
+        if step.function == Function.SPLIT:
+            gate = at(values, step.b)
+            (cos, half_sum), (sin, half_difference) = polar(gate[0], gate[3]), polar(gate[2], -1.0 * gate[1])
+            out[0], out[2], out[4], out[5] = cos, sin, half_sum + half_difference, half_sum - half_difference
+            out[1] = out[3] = splat(values, 0.0)
             continue
 
         b = values[step.b] * step.b_scale + step.b_offset
@@ -64,6 +70,14 @@ def differentiate(steps: Pointer, first: int, last: int, values: Pointer, adjoin
                 before[i] += cos * adjoint[i] + sin * adjoint[j]
                 before[j] += cos * adjoint[j] - sin * adjoint[i]
             adjoint[1] = adjoint[2] = adjoint[3] = zero
+        elif step.function == Function.SPLIT:
+            # The gradients of the three angles would not do: they lose an axis where beta is 0 or pi.
+            cos, sin = cos_sin(out[4])
+            gate = at(adjoints, step.b)
+            gate[1] += cos * adjoint[1] - sin * adjoint[2]
+            gate[2] += cos * adjoint[2] + sin * adjoint[1]
+            gate[3] += adjoint[4]
+            adjoint[1] = adjoint[2] = adjoint[3] = adjoint[4] = adjoint[5] = zero
         else:
             adjoints[step.a] += adjoint[0] * out[1]
             adjoints[step.b] += adjoint[0] * out[2]

@@ -10,25 +10,25 @@ from typing import TypeAlias
 
 from qhealth.quantum.engine.kernels.lanes import Complex, Lanes, Pointer, at, complex_at, inlined, splat
 from qhealth.quantum.engine.kernels.machine import Machine, add_cross, add_dot, advance
-from qhealth.quantum.engine.kernels.tables import Pass
+from qhealth.quantum.engine.kernels.tables import Form, Pass
 
 Quaternion: TypeAlias = tuple[Lanes, Lanes, Lanes, Lanes]
 Brackets: TypeAlias = tuple[Lanes, Lanes, Lanes]
 
 
 @inlined
-def turn(machine: Machine, sweep: Pass, real: bool) -> None:
+def turn(machine: Machine, sweep: Pass, form: Form) -> None:
     state, walk = complex_at(machine.arena, sweep.state), at(machine.walks, sweep.walk)
     gate = _gate(machine.values, sweep.quaternion, 1.0)
     i = sweep.start
     for visit in range(1, sweep.inner + 1):
         j = i ^ sweep.flip
-        state[i], state[j] = _apply(gate, state[i], state[j], real)
+        state[i], state[j] = _apply(gate, state[i], state[j], form)
         i = advance(i, walk, visit)
 
 
 @inlined
-def unturn(machine: Machine, sweep: Pass, real: bool) -> None:
+def unturn(machine: Machine, sweep: Pass, form: Form) -> None:
     state, costate = complex_at(machine.arena, sweep.state), complex_at(machine.arena, sweep.costate)
     walk = at(machine.walks, sweep.walk)
     inverse = _gate(machine.values, sweep.quaternion, -1.0)
@@ -38,15 +38,15 @@ def unturn(machine: Machine, sweep: Pass, real: bool) -> None:
     for visit in range(1, sweep.inner + 1):
         j = i ^ sweep.flip
         a, b, co_a, co_b = state[i], state[j], costate[i], costate[j]
-        brackets = _add_brackets(brackets, co_a, co_b, a, b, real)
-        state[i], state[j] = _apply(inverse, a, b, real)
-        costate[i], costate[j] = _apply(inverse, co_a, co_b, real)
+        brackets = _add_brackets(brackets, co_a, co_b, a, b, form)
+        state[i], state[j] = _apply(inverse, a, b, form)
+        costate[i], costate[j] = _apply(inverse, co_a, co_b, form)
         i = advance(i, walk, visit)
-    _hand_over(brackets, at(machine.adjoints, sweep.quaternion), real)
+    _hand_over(brackets, at(machine.adjoints, sweep.quaternion), form)
 
 
 @inlined
-def turn_two(machine: Machine, sweep: Pass, real: bool) -> None:
+def turn_two(machine: Machine, sweep: Pass, form: Form) -> None:
     state, walk = complex_at(machine.arena, sweep.state), at(machine.walks, sweep.walk)
     first = _gate(machine.values, sweep.quaternion, 1.0)
     second = _gate(machine.values, sweep.second_quaternion, 1.0)
@@ -54,15 +54,15 @@ def turn_two(machine: Machine, sweep: Pass, real: bool) -> None:
     for visit in range(1, sweep.inner + 1):
         j, k = i ^ sweep.flip, i ^ sweep.second_flip
         m = j ^ sweep.second_flip
-        a, b = _apply(first, state[i], state[j], real)
-        c, d = _apply(first, state[k], state[m], real)
-        state[i], state[k] = _apply(second, a, c, real)
-        state[j], state[m] = _apply(second, b, d, real)
+        a, b = _apply(first, state[i], state[j], form)
+        c, d = _apply(first, state[k], state[m], form)
+        state[i], state[k] = _apply(second, a, c, form)
+        state[j], state[m] = _apply(second, b, d, form)
         i = advance(i, walk, visit)
 
 
 @inlined
-def unturn_two(machine: Machine, sweep: Pass, real: bool) -> None:
+def unturn_two(machine: Machine, sweep: Pass, form: Form) -> None:
     state, costate = complex_at(machine.arena, sweep.state), complex_at(machine.arena, sweep.costate)
     walk = at(machine.walks, sweep.walk)
     first = _gate(machine.values, sweep.quaternion, -1.0)
@@ -74,23 +74,23 @@ def unturn_two(machine: Machine, sweep: Pass, real: bool) -> None:
         j, k = i ^ sweep.flip, i ^ sweep.second_flip
         m = j ^ sweep.second_flip
         a, b, co_a, co_b = state[i], state[j], costate[i], costate[j]
-        of_first = _add_brackets(of_first, co_a, co_b, a, b, real)
-        a, b = _apply(first, a, b, real)
-        co_a, co_b = _apply(first, co_a, co_b, real)
+        of_first = _add_brackets(of_first, co_a, co_b, a, b, form)
+        a, b = _apply(first, a, b, form)
+        co_a, co_b = _apply(first, co_a, co_b, form)
         c, d, co_c, co_d = state[k], state[m], costate[k], costate[m]
-        of_first = _add_brackets(of_first, co_c, co_d, c, d, real)
-        c, d = _apply(first, c, d, real)
-        co_c, co_d = _apply(first, co_c, co_d, real)
+        of_first = _add_brackets(of_first, co_c, co_d, c, d, form)
+        c, d = _apply(first, c, d, form)
+        co_c, co_d = _apply(first, co_c, co_d, form)
 
-        of_second = _add_brackets(of_second, co_a, co_c, a, c, real)
-        state[i], state[k] = _apply(second, a, c, real)
-        costate[i], costate[k] = _apply(second, co_a, co_c, real)
-        of_second = _add_brackets(of_second, co_b, co_d, b, d, real)
-        state[j], state[m] = _apply(second, b, d, real)
-        costate[j], costate[m] = _apply(second, co_b, co_d, real)
+        of_second = _add_brackets(of_second, co_a, co_c, a, c, form)
+        state[i], state[k] = _apply(second, a, c, form)
+        costate[i], costate[k] = _apply(second, co_a, co_c, form)
+        of_second = _add_brackets(of_second, co_b, co_d, b, d, form)
+        state[j], state[m] = _apply(second, b, d, form)
+        costate[j], costate[m] = _apply(second, co_b, co_d, form)
         i = advance(i, walk, visit)
-    _hand_over(of_first, at(machine.adjoints, sweep.quaternion), real)
-    _hand_over(of_second, at(machine.adjoints, sweep.second_quaternion), real)
+    _hand_over(of_first, at(machine.adjoints, sweep.quaternion), form)
+    _hand_over(of_second, at(machine.adjoints, sweep.second_quaternion), form)
 
 
 @inlined
@@ -100,27 +100,29 @@ def _gate(values: Pointer, register: int, direction: float) -> Quaternion:
 
 
 @inlined
-def _apply(gate: Quaternion, a: Complex, b: Complex, real: bool) -> tuple[Complex, Complex]:
+def _apply(gate: Quaternion, a: Complex, b: Complex, form: Form) -> tuple[Complex, Complex]:
     w, x, y, z = gate
     (ar, ai), (br, bi) = a, b
     cr, ci, dr, di = w * ar - y * br, w * ai - y * bi, w * br + y * ar, w * bi + y * ai
-    if real:
+    if form != Form.COMPLEX:
         return (cr, ci), (dr, di)
     return (cr + z * ai + x * bi, ci - z * ar - x * br), (dr - z * bi + x * ai, di + z * br - x * ar)
 
 
 @inlined
-def _add_brackets(totals: Brackets, co_a: Complex, co_b: Complex, a: Complex, b: Complex, real: bool) -> Brackets:
+def _add_brackets(totals: Brackets, co_a: Complex, co_b: Complex, a: Complex, b: Complex, form: Form) -> Brackets:
     x, y, z = totals
     y = add_dot(y, co_b, a) - co_a[0] * b[0] - co_a[1] * b[1]
-    if real:
-        return x, y, z
-    return add_cross(add_cross(x, co_a, b), co_b, a), y, add_cross(add_cross(z, co_a, a), b, co_b)
+    if form != Form.REAL:
+        x = add_cross(add_cross(x, co_a, b), co_b, a)
+    if form == Form.COMPLEX:
+        z = add_cross(add_cross(z, co_a, a), b, co_b)
+    return x, y, z
 
 
 @inlined
-def _hand_over(brackets: Brackets, adjoint: Pointer, real: bool) -> None:
+def _hand_over(brackets: Brackets, adjoint: Pointer, form: Form) -> None:
     adjoint[2] += brackets[1]
-    if not real:
+    if form != Form.REAL:
         adjoint[1] += brackets[0]
         adjoint[3] += brackets[2]

@@ -7,7 +7,6 @@ from qhealth.quantum.engine.kernels.lanes import (
     Pointer,
     aligned,
     at,
-    fetch,
     fetch_add,
     inlined,
     kernel,
@@ -17,27 +16,19 @@ from qhealth.quantum.engine.kernels.lanes import (
     width,
 )
 from qhealth.quantum.engine.kernels.machine import Machine
-from qhealth.quantum.engine.kernels.tables import FIRST_PARAMETER, ONE, Header, Kind, Pass, Step, Term
+from qhealth.quantum.engine.kernels.tables import FIRST_PARAMETER, ONE, Form, Header, Kind, Pass, Step, Term
 
 _headers, _steps, _passes, _terms = (table_view(row) for row in (Header, Step, Pass, Term))
 
 
-# How often the caller looks for helpers to finish their last chunks, before it leaves to wait for them asleep.
-_PATIENCE = 200_000
-
-
-def work(jobs: Pointer, progress: Pointer, worker: int) -> None:
-    job = jobs[0]
-    chunk = fetch_add(at(progress, tables.CLAIMED), 1)
+@kernel
+def work(job: Any, counters: Pointer, worker: int) -> None:
+    chunk = fetch_add(at(counters, tables.CLAIMED), 1)
     if chunk < job.chunks:
         header, machine = _start(job, worker)
         while chunk < job.chunks:
             _run_chunk(job, header, machine, chunk)
-            fetch_add(at(progress, tables.FINISHED), 1)
-            chunk = fetch_add(at(progress, tables.CLAIMED), 1)
-    for _ in range(0 if worker else _PATIENCE):
-        if fetch(at(progress, tables.FINISHED)) == job.chunks:
-            break
+            chunk = fetch_add(at(counters, tables.CLAIMED), 1)
 
 
 @inlined
@@ -112,15 +103,25 @@ def _execute(machine: Machine, passes: Pointer, first: int, last: int) -> None:
     for k in range(first, last):
         sweep = passes[k]
         kind = sweep.kind
-        # The constant flags give real and complex gates a loop each.
-        if kind == Kind.TURN_TWO:
-            turns.turn_two(machine, sweep, True) if sweep.variant else turns.turn_two(machine, sweep, False)
+        # Passing each form as a constant gives it a loop of its own.
+        if kind == Kind.TURN_TWO and sweep.variant == Form.COMPLEX:
+            turns.turn_two(machine, sweep, Form.COMPLEX)
+        elif kind == Kind.TURN_TWO:
+            turns.turn_two(machine, sweep, Form.REAL)
+        elif kind == Kind.UNTURN_TWO and sweep.variant == Form.REAL:
+            turns.unturn_two(machine, sweep, Form.REAL)
+        elif kind == Kind.UNTURN_TWO and sweep.variant == Form.SPLIT:
+            turns.unturn_two(machine, sweep, Form.SPLIT)
         elif kind == Kind.UNTURN_TWO:
-            turns.unturn_two(machine, sweep, True) if sweep.variant else turns.unturn_two(machine, sweep, False)
+            turns.unturn_two(machine, sweep, Form.COMPLEX)
+        elif kind == Kind.TURN and sweep.variant == Form.COMPLEX:
+            turns.turn(machine, sweep, Form.COMPLEX)
         elif kind == Kind.TURN:
-            turns.turn(machine, sweep, True) if sweep.variant else turns.turn(machine, sweep, False)
+            turns.turn(machine, sweep, Form.REAL)
+        elif kind == Kind.UNTURN and sweep.variant == Form.COMPLEX:
+            turns.unturn(machine, sweep, Form.COMPLEX)
         elif kind == Kind.UNTURN:
-            turns.unturn(machine, sweep, True) if sweep.variant else turns.unturn(machine, sweep, False)
+            turns.unturn(machine, sweep, Form.SPLIT)
         elif kind == Kind.PHASE:
             parities.phase(machine, sweep)
         elif kind == Kind.UNPHASE:
