@@ -4,7 +4,7 @@ import torch
 from numpy.testing import assert_allclose
 from qiskit import QuantumCircuit, generate_preset_pass_manager, qasm3
 from qiskit.circuit import ParameterVector
-from qiskit.circuit.library import XXPlusYYGate, real_amplitudes, zz_feature_map
+from qiskit.circuit.library import RYGate, XXPlusYYGate, get_standard_gate_name_mapping, real_amplitudes, zz_feature_map
 from qiskit.primitives import BackendEstimatorV2, StatevectorEstimator
 from qiskit.quantum_info import SparsePauliOp, Statevector
 from qiskit.transpiler import CouplingMap
@@ -56,6 +56,19 @@ def test_an_exact_estimator_gives_the_layers_values(estimator, pass_manager):
     scorer = EstimatorLayer(layer, estimator, pass_manager)
     for rows in ROWS, ROWS[:1], ROWS[:0]:
         assert_close(scorer(rows), layer(rows))
+
+
+@pytest.mark.parametrize("method", ["statevector", "density_matrix"])
+def test_aer_binds_the_angles_of_every_gate(method):
+    gates = [gate for gate in get_standard_gate_name_mapping().values() if gate.params and gate.name != "delay"]
+    estimator = AerEstimator(options={"backend_options": {"method": method}})
+    for gate in [*gates, RYGate(ParameterVector("t", 1)[0]).control(1, annotated=True)]:
+        x, circuit = ParameterVector("x", 3), QuantumCircuit(3)
+        circuit.u(*x, range(3))
+        circuit.append(gate, range(gate.num_qubits))
+        circuit.h(range(3))
+        layer = QuantumLayer(circuit, x, gate.params, dtype=torch.float64, seed=0)
+        assert_close(EstimatorLayer(layer, estimator)(ROWS[:2, :3]), layer(ROWS[:2, :3]), msg=gate.name)
 
 
 def test_a_sampling_backend_is_within_its_precision():
@@ -125,6 +138,17 @@ def test_openqasm_read_back_takes_a_row_in_order_and_gives_the_layers_values():
     states = [Statevector(circuit.assign_parameters(row.numpy())) for row in ROWS]
     values = [[state.expectation_value(observable).real for observable in OBSERVABLES] for state in states]
     assert_allclose(values, layer(ROWS).detach(), atol=1e-9)
+
+
+def test_openqasm_has_only_its_own_functions():
+    def export(angle):
+        x, circuit = ParameterVector("z", 1), QuantumCircuit(1)
+        circuit.ry(angle(x[0]), 0)
+        return to_qasm3(QuantumLayer(circuit, x))
+
+    assert "ry(arcsin(x0))" in export(lambda x: x.arcsin())
+    with pytest.raises(ValueError, match="no abs function"):
+        export(abs)
 
 
 def test_the_drawing_has_trained_angles_and_free_inputs():

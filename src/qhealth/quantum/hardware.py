@@ -1,6 +1,7 @@
 """The road to hardware: score a trained layer on any Qiskit estimator, draw it, or export it as OpenQASM 3."""
 
 import copy
+import re
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,7 @@ from qhealth.quantum.layer import QuantumLayer
 
 
 class EstimatorLayer(torch.nn.Module):
-    """A `QuantumLayer`'s circuit and angles, scored on a Qiskit V2 estimator in one job a call. It has no gradients.
+    """A `QuantumLayer`'s circuit and angles, scored on a Qiskit V2 estimator with one job a call. It has no gradients.
 
     The layer's own noise, shots and extrapolation are left behind: noise is now the estimator's.
 
@@ -65,13 +66,16 @@ class EstimatorLayer(torch.nn.Module):
         if not len(values):
             return np.empty((0, len(self.observables)))
         columns = dict(zip(self.input_params + self.weight_params, values.T, strict=True))
+        circuit, observables = self._prepared or (self.circuit, None)
+        table = np.reshape([columns[parameter] for parameter in circuit.parameters], (-1, len(values))).T
+        pubs: list[tuple[Any, ...]]
         if self._prepared is None:
-            table = np.array([columns[parameter] for parameter in self.circuit.parameters]).T
-            pubs = [self._prepare(self.circuit.assign_parameters(row)) for row in table]
+            pubs = [self._prepare(circuit.assign_parameters(row)) for row in table]
+        elif isinstance(self.estimator, AerEstimator) and _has_controlled_parameters(circuit):
+            # Aer's own binding skips the angles of controlled gates, and returns wrong values without an error.
+            pubs = [(circuit.assign_parameters(row), observables) for row in table]
         else:
-            circuit, observables = self._prepared
-            table = np.array([columns[parameter] for parameter in circuit.parameters]).T
-            pubs = [(circuit, observables, table.reshape(len(values), 1, circuit.num_parameters))]
+            pubs = [(circuit, observables, table[:, None])]
         results = self.estimator.run(pubs, precision=self.precision).result()
         return np.reshape([result.data.evs for result in results], (len(values), len(self.observables)))
 
@@ -138,7 +142,11 @@ def to_qasm3(layer: QuantumLayer) -> str:
     names = {parameter: Parameter(f"x{k:0{digits}}") for k, parameter in enumerate(layer.input_params)}
     # Qiskit writes a nested gate's body with the outer circuit's parameters, which are not in scope there.
     flat = _in_basis(circuit, [*get_standard_gate_name_mapping()])
-    return str(qasm3.dumps(flat.assign_parameters(names, strict=False), disable_constants=True))
+    program = qasm3.dumps(flat.assign_parameters(names, strict=False), disable_constants=True)
+    # Qiskit writes functions under its own names, not OpenQASM's.
+    if lacking := re.search(r"\b(abs|sign|conj)\(", program):
+        raise ValueError(f"OpenQASM 3 has no {lacking[1]} function; apply it to the inputs before the circuit.")
+    return re.sub(r"\ba(sin|cos|tan)\(", r"arc\1(", program)
 
 
 def _for_aer(circuit: QuantumCircuit, estimator: AerEstimator) -> QuantumCircuit:
@@ -162,6 +170,12 @@ def _in_basis(circuit: QuantumCircuit, gates: list[str]) -> QuantumCircuit:
     return transpile(circuit, basis_gates=gates, optimization_level=0)
 
 
+def _has_controlled_parameters(circuit: QuantumCircuit) -> bool:
+    return any(gate.is_controlled_gate() and gate.is_parameterized() for gate in circuit.data)
+
+
 def _encodes_amplitudes(circuit: QuantumCircuit) -> bool:
-    nested = (gate.operation for gate in circuit.data if not gate.is_standard_gate() and gate.is_parameterized())
-    return any(gate.name == "ParameterizedInitialize" or _encodes_amplitudes(gate.definition) for gate in nested)
+    nested = [gate.operation for gate in circuit.data if not gate.is_standard_gate() and gate.is_parameterized()]
+    if any(gate.name == "ParameterizedInitialize" for gate in nested):
+        return True
+    return any(_encodes_amplitudes(gate.definition) for gate in nested if getattr(gate, "definition", None))
