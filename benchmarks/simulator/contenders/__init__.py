@@ -1,0 +1,1 @@
+"""One module a simulator. Each has `prepare(case, rows, **settings)`, which returns a `Step`."""

@@ -1,0 +1,83 @@
+"""Circuits on which the simulator was not tuned. Tuning on one of them calls for a new one in its place."""
+
+from qiskit import QuantumCircuit
+from qiskit.circuit import ParameterVector
+from qiskit.circuit.library import (
+    efficient_su2,
+    excitation_preserving,
+    n_local,
+    pauli_feature_map,
+    real_amplitudes,
+    z_feature_map,
+    zz_feature_map,
+)
+from qiskit.quantum_info import SparsePauliOp
+
+from benchmarks.simulator.job import Case, pauli, z_on_each
+
+
+def tutorial() -> Case:
+    """Qiskit Machine Learning's default network."""
+    circuit = zz_feature_map(2).compose(real_amplitudes(2, parameter_prefix="w"))
+    return Case(circuit, [SparsePauliOp("ZZ")])
+
+
+def reuploading() -> Case:
+    """Six layers in which every angle is a weight times an input plus a weight, with a ring of CZ gates."""
+    x, w = ParameterVector("x", 3), iter(ParameterVector("w", 108))
+    circuit = QuantumCircuit(3)
+    for _ in range(6):
+        for qubit in range(3):
+            circuit.u(*(next(w) * feature + next(w) for feature in x), qubit)
+        circuit.cz([0, 1, 2], [1, 2, 0])
+    return Case(circuit, z_on_each(3))
+
+
+def pauli_map() -> Case:
+    """A Pauli feature map and a circular ansatz, read out by an Ising Hamiltonian and by Y on one qubit."""
+    circuit = pauli_feature_map(6, reps=1, paulis=["Y", "ZZ"], entanglement="linear")
+    circuit.compose(efficient_su2(6, entanglement="circular", parameter_prefix="w"), inplace=True)
+    terms = [("ZZ", [qubit, qubit + 1], 0.2) for qubit in range(5)] + [("X", [qubit], 0.1) for qubit in range(6)]
+    return Case(circuit, [SparsePauliOp.from_sparse_list(terms, 6), pauli("Y", [2], 6)])
+
+
+def qaoa() -> Case:
+    """Four rounds of QAOA on a ring whose edge weights are the inputs. Each weight is used ten times."""
+    x, w = ParameterVector("x", 10), ParameterVector("w", 8)
+    edges = [(qubit, (qubit + 1) % 10) for qubit in range(10)]
+    circuit = QuantumCircuit(10)
+    circuit.h(range(10))
+    for layer in range(4):
+        for edge, strength in zip(edges, x, strict=True):
+            circuit.rzz(w[2 * layer] * strength, *edge)
+        circuit.rx(w[2 * layer + 1], range(10))
+    return Case(circuit, [SparsePauliOp.from_sparse_list([("ZZ", edge, 0.1) for edge in edges], 10)])
+
+
+def controlled() -> Case:
+    """Trainable controlled rotations between all pairs of qubits."""
+    ansatz = n_local(7, "ry", "crx", entanglement="full", reps=2, parameter_prefix="w")
+    return Case(z_feature_map(7, reps=2).compose(ansatz), z_on_each(7))
+
+
+def hopping() -> Case:
+    """An excitation-preserving ansatz, read out on the two end qubits."""
+    ansatz = excitation_preserving(14, reps=2, entanglement="linear", parameter_prefix="w")
+    return Case(z_feature_map(14, reps=1).compose(ansatz), [pauli("Z", [0], 14), pauli("Z", [13], 14)])
+
+
+def wide() -> Case:
+    """A hardware-efficient ansatz, read out on every qubit."""
+    ansatz = efficient_su2(16, reps=3, entanglement="pairwise", parameter_prefix="w")
+    return Case(z_feature_map(16, reps=1).compose(ansatz), z_on_each(16))
+
+
+HELD_OUT = {
+    "tutorial-2": tutorial,
+    "reuploading-3": reuploading,
+    "pauli-6": pauli_map,
+    "controlled-7": controlled,
+    "qaoa-10": qaoa,
+    "hopping-14": hopping,
+    "wide-16": wide,
+}
