@@ -1,0 +1,48 @@
+"""How well risks rank patients: AUROC and average precision, with bootstrap intervals."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Outcomes = NDArray[np.int64]
+
+
+class Estimate(NamedTuple):
+    value: float
+    low: float
+    high: float
+
+
+class Ranking:
+    """Risks sorted once. A resample is then only a count for each row, and needs no sorting of its own."""
+
+    def __init__(self, outcome: Outcomes, risk: Floats) -> None:
+        if outcome.min() == outcome.max():
+            raise ValueError("Ranking needs patients with the outcome and patients without it.")
+        distinct, rank = np.unique(-risk, return_inverse=True)
+        self._cells = 2 * rank + outcome
+        self._n_cells = 2 * len(distinct)
+
+    def counts(self, rows: NDArray[np.int64] | slice = slice(None)) -> tuple[Floats, Floats]:
+        """Non-events and events at each distinct risk, highest risk first."""
+        counts = np.bincount(self._cells[rows], minlength=self._n_cells).astype(float)
+        return counts[::2], counts[1::2]
+
+    def areas(self, rows: NDArray[np.int64] | slice = slice(None)) -> tuple[float, float]:
+        """AUROC and average precision of these rows; NaN if they have one outcome only."""
+        non_events, events = self.counts(rows)
+        false_alarms, found = non_events.cumsum(), events.cumsum()
+        if not (false_alarms[-1] and found[-1]):
+            return np.nan, np.nan
+        auroc = (non_events * (found - events / 2)).sum() / (false_alarms[-1] * found[-1])
+        return auroc, (events * found / np.maximum(found + false_alarms, 1)).sum() / found[-1]
+
+
+def ranking_estimates(outcome: Outcomes, risk: Floats, resamples: int, rng: np.random.Generator) -> dict[str, Estimate]:
+    """`auroc` and `auprc`, with 95% percentile intervals over resampled patients."""
+    ranking = Ranking(outcome, risk)
+    resampled = [ranking.areas(rng.integers(len(outcome), size=len(outcome))) for _ in range(resamples)]
+    low, high = np.nanquantile(resampled, [0.025, 0.975], axis=0)
+    return dict(zip(("auroc", "auprc"), map(Estimate, ranking.areas(), low, high), strict=True))

@@ -1,0 +1,162 @@
+"""Imputation by chained equations, with predictive mean matching.
+
+Written here because no library applies a fitted chain to one new row at a time: theirs draw from one random stream
+for the whole batch, so a patient's values would depend on the other rows.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+
+# Donors kept for each column, evenly spread over the predicted values. More would only make model folders larger.
+_POOL_SIZE = 4096
+# Per row, on standardised columns. It keeps collinear columns, such as a category's indicators, solvable.
+_RIDGE = 1e-3
+# Predictors are clipped, so that one wild value cannot set a regression.
+_PREDICTOR_SD = 5.0
+
+
+@dataclass(frozen=True)
+class Mice:
+    """Row j of each array belongs to column j. Every column has a regression, since any may be missing later."""
+
+    centre: Floats
+    scale: Floats
+    slopes: Floats
+    donor_predictions: Floats  # ascending; padded with infinity
+    donor_values: Floats
+    iterations: int
+    donors: int
+    seed: int
+
+    @classmethod
+    def fit(cls, rows: Floats, iterations: int, donors: int, rng: np.random.Generator) -> Self:
+        """Learn from rows in which NaN is missing. Each column needs two distinct values."""
+        centre, scale = np.nanmedian(rows, axis=0), np.nanstd(rows, axis=0)
+        missing = np.isnan(rows)
+        n_rows, width = rows.shape
+        # The last column is the intercept's.
+        state = np.ones((n_rows, width + 1))
+        state[:, :width] = np.where(missing, 0, _standardise(rows, centre, scale))
+        gram = state.T @ state
+        slopes = np.zeros((width, width))
+        predictions = np.full((width, min(n_rows, _POOL_SIZE)), np.inf)
+        values = np.zeros_like(predictions)
+
+        for iteration in range(iterations):
+            for column in range(width):
+                absent = missing[:, column]
+                if not absent.any() and iteration < iterations - 1:
+                    continue
+                slopes[column] = _regress(gram - state[absent].T @ state[absent], column)
+                predicted = state @ np.append(slopes[column], 0)
+                # Shuffled first, so that donors with equal predictions lie in no particular order.
+                pool = rng.permutation(np.flatnonzero(~absent))
+                pool = pool[np.argsort(predicted[pool], kind="stable")]
+                pool = pool[np.linspace(0, len(pool) - 1, min(len(pool), _POOL_SIZE)).round().astype(int)]
+                predictions[column, : len(pool)], values[column, : len(pool)] = predicted[pool], rows[pool, column]
+                chosen = rng.integers(donors, size=absent.sum())
+                _match_ranks(predicted[pool], predicted[absent], chosen)
+                state[absent, column] = state[pool[chosen], column]
+                gram[column] = gram[:, column] = state[:, column] @ state
+        return cls(centre, scale, slopes, predictions, values, iterations, donors, int(rng.integers(2**31)))
+
+    def transform(self, rows: Floats) -> Floats:
+        """Fill each NaN with a donor's value, or with the median if there are no iterations."""
+        missing = np.ascontiguousarray(np.isnan(rows))
+        filled = np.ascontiguousarray(np.where(missing, self.centre, rows))
+        # Each row seeds its own draws. Rounded, so that digits lost by a spreadsheet change nothing; -0.0 becomes 0.0.
+        words = (filled.astype(np.float32) + np.float32(0)).view(np.uint32).astype(np.uint64)
+        weights = np.random.SeedSequence(self.seed).generate_state(words.shape[1], np.uint64)
+        _run_chains(
+            filled,
+            missing,
+            _standardise(filled, self.centre, self.scale),
+            words @ weights,
+            self.slopes,
+            self.donor_predictions,
+            self.donor_values,
+            _standardise(self.donor_values, self.centre[:, None], self.scale[:, None]),
+            np.isfinite(self.donor_predictions).sum(axis=1),
+            self.iterations,
+            self.donors,
+        )
+        return filled
+
+
+def _regress(gram: Floats, target: int) -> Floats:
+    """Ridge slopes of one column on the rest. Matching needs no intercept: donor and recipient share it."""
+    others = np.delete(np.arange(len(gram)), target)
+    penalty = np.diag(np.append(np.full(len(others) - 1, _RIDGE * gram[-1, -1] + 1), 0))
+    solution = np.linalg.solve(gram[np.ix_(others, others)] + penalty, gram[others, target])
+    return np.insert(solution[:-1], target, 0)
+
+
+def _standardise(values: Floats, centre: Floats, scale: Floats) -> Floats:
+    return ((values - centre) / scale).clip(-_PREDICTOR_SD, _PREDICTOR_SD)
+
+
+# The kernels are scalar loops: NumPy's functions would take Numba ten times as long to compile.
+
+
+@numba.njit(cache=True)
+def _match(pool: Floats, size: int, predicted: float, rank: int) -> int:
+    """Index of the donor whose prediction is nearest (rank 0), second nearest (rank 1), and so on."""
+    below, above = -1, size
+    while above - below > 1:
+        middle = (below + above) // 2
+        if pool[middle] < predicted:
+            below = middle
+        else:
+            above = middle
+    chosen = 0
+    for _ in range(rank % size + 1):
+        if above == size or (below >= 0 and predicted - pool[below] <= pool[above] - predicted):
+            chosen, below = below, below - 1
+        else:
+            chosen, above = above, above + 1
+    return chosen
+
+
+@numba.njit(cache=True)
+def _match_ranks(pool: Floats, predicted: Floats, ranks: NDArray[np.int64]) -> None:
+    """Overwrite each rank with the index of its donor."""
+    for row in range(len(ranks)):
+        ranks[row] = _match(pool, len(pool), predicted[row], ranks[row])
+
+
+@numba.njit(cache=True, fastmath={"reassoc", "contract"})
+def _run_chains(
+    filled: Floats,
+    missing: NDArray[np.bool_],
+    standardised: Floats,
+    seeds: NDArray[np.uint64],
+    slopes: Floats,
+    donor_predictions: Floats,
+    donor_values: Floats,
+    donor_standardised: Floats,
+    pool_sizes: NDArray[np.int64],
+    iterations: int,
+    donors: int,
+) -> None:
+    n_rows, width = filled.shape
+    for row in range(n_rows):
+        draw = seeds[row]
+        for _ in range(iterations):
+            for column in range(width):
+                if not missing[row, column]:
+                    continue
+                predicted = 0.0
+                for other in range(width):
+                    predicted += slopes[column, other] * standardised[row, other]
+                # A linear congruential step; only its high bits are random.
+                draw = draw * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+                rank = int(np.int64(draw >> np.uint64(33))) % donors
+                donor = _match(donor_predictions[column], pool_sizes[column], predicted, rank)
+                filled[row, column] = donor_values[column, donor]
+                standardised[row, column] = donor_standardised[column, donor]

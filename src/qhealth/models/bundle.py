@@ -1,0 +1,105 @@
+"""A whole model, from a patient table to calibrated risks, and the folder that it is saved in."""
+
+import pkgutil
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from qhealth.errors import InputError
+from qhealth.features.preprocess import Preprocessor
+from qhealth.models.calibration import Platt, youden_threshold
+from qhealth.models.estimator import Estimator, Floats
+from qhealth.models.manifest import read_manifest, write_manifest
+from qhealth.schema import Column, Record
+
+# Imported by name, so that a model loads only the libraries that it needs, and a folder can name no other code.
+_ESTIMATORS = {
+    "dnn": "qhealth.models.dnn:Dnn",
+    "forest": "qhealth.models.forest:Forest",
+    "hqml": "qhealth.models.hqml:Hqml",
+    "linear": "qhealth.models.linear:Linear",
+    "quantum_only": "qhealth.models.quantum_only:QuantumOnly",
+    "xgboost": "qhealth.models.boosting:Boosting",
+}
+_ROWS_AT_ONCE = 16_384
+# A risk that rests mostly on imputed values says more about the donors than about the patient.
+_MAX_MISSING_SHARE = 0.75
+
+
+class Description(Record):
+    name: str
+    source: str
+    outcome: str
+    # Hours of data that the inputs summarise, for sources that have a window.
+    window_hours: int | None
+    inputs: tuple[Column, ...]
+    training_ranges: dict[str, tuple[float, float]]
+    # The most inputs that a row may lack and still be scored.
+    max_missing_inputs: int
+    calibration: Platt
+    threshold: float
+
+
+@dataclass(frozen=True)
+class RiskModel:
+    description: Description
+    preprocessor: Preprocessor
+    estimator: Estimator
+
+    @classmethod
+    def calibrated(
+        cls,
+        preprocessor: Preprocessor,
+        estimator: Estimator,
+        train: pd.DataFrame,
+        validation: pd.DataFrame,
+        *,
+        name: str,
+        source: str,
+        outcome: str,
+        window_hours: int | None = None,
+    ) -> Self:
+        """Join the fitted parts, with a calibration and a threshold that are learnt on the validation rows."""
+        logits, labels = estimator.logits(preprocessor.transform(validation)), validation[outcome].to_numpy()
+        calibration = Platt.fit(logits, labels)
+        numbers = [column.name for column in preprocessor.inputs if column.kind == "number"]
+        description = Description(
+            name=name,
+            source=source,
+            outcome=outcome,
+            window_hours=window_hours,
+            inputs=preprocessor.inputs,
+            training_ranges={number: (train[number].min(), train[number].max()) for number in numbers},
+            max_missing_inputs=int(_MAX_MISSING_SHARE * len(preprocessor.inputs)),
+            calibration=calibration,
+            threshold=youden_threshold(calibration.risk(logits), labels),
+        )
+        return cls(description, preprocessor, estimator)
+
+    def risk(self, table: pd.DataFrame) -> Floats:
+        """The calibrated risk of each row of a checked table, however much of the row must be imputed."""
+        logits = np.empty(len(table))
+        for start in range(0, len(table), _ROWS_AT_ONCE):
+            rows = slice(start, start + _ROWS_AT_ONCE)
+            logits[rows] = self.estimator.logits(self.preprocessor.transform(table.iloc[rows]))
+        return self.description.calibration.risk(logits)
+
+    def save(self, folder: Path) -> None:
+        """Write a new folder; one that exists is never overwritten."""
+        folder.mkdir(parents=True)
+        self.preprocessor.save(folder)
+        self.estimator.save(folder)
+        write_manifest(folder, "risk", self.estimator.kind, self.estimator.sizes(), self.description)
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        manifest = read_manifest(folder)
+        if manifest.estimator not in _ESTIMATORS:
+            raise InputError(
+                f"{folder} holds a {manifest.estimator!r} model, which this release lacks. Upgrade qhealth."
+            )
+        estimator = pkgutil.resolve_name(_ESTIMATORS[manifest.estimator]).load(folder)
+        return cls(Description.model_validate(manifest.model), Preprocessor.load(folder), estimator)

@@ -1,0 +1,60 @@
+"""The JSON description at the top of a model folder."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Any
+
+from qhealth.errors import InputError
+from qhealth.schema import Record
+
+FORMAT_VERSION = 1
+MANIFEST_FILE = "manifest.json"
+
+
+class Manifest(Record):
+    """`predicts` names the model's output, and with it the kind of description that `model` holds."""
+
+    format_version: int
+    predicts: str
+    estimator: str
+    sizes: dict[str, int]
+    model: dict[str, Any]
+    sha256: dict[str, str]
+
+
+def _checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def write_manifest(folder: Path, predicts: str, estimator: str, sizes: dict[str, int], description: Record) -> None:
+    """Call it after writing the other files: an interrupted save then leaves nothing that loads."""
+    Manifest(
+        format_version=FORMAT_VERSION,
+        predicts=predicts,
+        estimator=estimator,
+        sizes=sizes,
+        model=description.model_dump(mode="json"),
+        sha256={path.name: _checksum(path) for path in sorted(folder.iterdir())},
+    ).write(folder / MANIFEST_FILE)
+
+
+def read_manifest(folder: Path) -> Manifest:
+    """Read the manifest, and check the folder's files against it."""
+    if not (folder / MANIFEST_FILE).is_file():
+        raise InputError(f"{folder} is not a model folder: it has no {MANIFEST_FILE}. `dvc repro` writes models/.")
+    try:
+        content = json.loads((folder / MANIFEST_FILE).read_bytes())
+        manifest = None if content["format_version"] > FORMAT_VERSION else Manifest.model_validate(content)
+    except (ValueError, KeyError, TypeError) as error:
+        raise InputError(f"{folder / MANIFEST_FILE} is damaged. Pull or train the model again.") from error
+    if manifest is None:
+        raise InputError(
+            f"{folder} has format version {content['format_version']}, and this release reads up to {FORMAT_VERSION}. "
+            "Upgrade qhealth."
+        )
+    for name, expected in manifest.sha256.items():
+        if not (folder / name).is_file() or _checksum(folder / name) != expected:
+            raise InputError(f"{folder / name} is missing or damaged. Pull or train the model again.")
+    return manifest

@@ -1,0 +1,69 @@
+"""What the torch models share: dense layers, scoring and saving."""
+
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import torch
+from safetensors.torch import load_file, save_file
+from torch import Tensor, nn
+
+from qhealth.models.estimator import Features, Floats
+from qhealth.schema import Record
+
+_ARCHITECTURE_FILE = "architecture.json"
+_WEIGHTS_FILE = "weights.safetensors"
+
+
+def dense_layers(widths: Sequence[int], dropout: float, batch_norm: bool) -> nn.Sequential:
+    layers = nn.Sequential()
+    for width_in, width_out in pairwise(widths):
+        layers.append(nn.Linear(width_in, width_out))
+        if batch_norm:
+            layers.append(nn.BatchNorm1d(width_out))
+        layers.extend([nn.ReLU(), nn.Dropout(dropout)])
+    return layers
+
+
+class SavedModule(nn.Module):
+    """A module that its `architecture` record rebuilds, so that saving it needs no pickle."""
+
+    architecture_type: ClassVar[type[Record]]
+    __call__: Callable[[Tensor], Tensor]
+
+    def __init__(self, architecture: Any) -> None:
+        super().__init__()
+        self.architecture = architecture
+
+    def save(self, folder: Path) -> None:
+        self.architecture.write(folder / _ARCHITECTURE_FILE)
+        save_file(self.state_dict(), folder / _WEIGHTS_FILE)
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        # Building draws initial weights, which must not disturb the caller's random numbers.
+        with torch.random.fork_rng(devices=[]):
+            module = cls(cls.architecture_type.read(folder / _ARCHITECTURE_FILE))
+        weights = load_file(folder / _WEIGHTS_FILE)
+        if any(tensor.dtype == torch.float64 for tensor in weights.values()):
+            module.double()
+        module.load_state_dict(weights)
+        return module.eval()
+
+
+class Network(SavedModule):
+    """A classifier: (rows, features) -> (rows,) log-odds.
+
+    It trains in float32 and scores in float64, because a float32 product's rounding depends on the size of the batch.
+    """
+
+    kind: ClassVar[str]
+
+    def logits(self, features: Features) -> Floats:
+        with torch.no_grad():
+            return self.double().eval()(torch.from_numpy(features.astype(np.float64))).numpy()
+
+    def sizes(self) -> dict[str, int]:
+        return {"trainable_parameters": sum(weight.numel() for weight in self.parameters() if weight.requires_grad)}

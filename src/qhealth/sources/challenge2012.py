@@ -1,0 +1,201 @@
+"""The PhysioNet/Computing in Cardiology Challenge 2012: one text file of measurements for each ICU stay."""
+
+import io
+import re
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from qhealth.errors import InputError
+from qhealth.schema import Column
+from qhealth.sources.cohort import Cohort
+
+RECORDED_HOURS = 48
+
+_SET = re.compile(r"set-(?P<name>[a-z])(\.tar\.gz|\.zip)?")
+_RECORD = re.compile(r"(.*/)?(?P<id>\d+)\.txt")
+_HEADER = b"Time,Parameter,Value"
+
+_VITAL = ("mean", "min", "max", "std")
+_LAB = ("min", "max")
+
+# name: the publisher's parameters, unit, possible range, summaries. Cuff and arterial pressures are merged.
+_SERIES: dict[str, tuple[tuple[str, ...], str, float, float, tuple[str, ...]]] = {
+    "heart_rate": (("HR",), "beats/min", 1, 300, _VITAL),
+    "sbp": (("SysABP", "NISysABP"), "mmHg", 1, 400, _VITAL),
+    "dbp": (("DiasABP", "NIDiasABP"), "mmHg", 1, 300, _VITAL),
+    "mbp": (("MAP", "NIMAP"), "mmHg", 1, 300, _VITAL),
+    "resp_rate": (("RespRate",), "breaths/min", 1, 70, _VITAL),
+    "temperature": (("Temp",), "°C", 20, 45, _VITAL),
+    "gcs": (("GCS",), "points", 3, 15, _VITAL),
+    "so2": (("SaO2",), "%", 1, 100, _LAB),
+    "fio2": (("FiO2",), "fraction", 0.2, 1, _LAB),
+    "ph": (("pH",), "", 6.3, 8, _LAB),
+    "po2": (("PaO2",), "mmHg", 10, 800, _LAB),
+    "pco2": (("PaCO2",), "mmHg", 5, 250, _LAB),
+    "bicarbonate": (("HCO3",), "mEq/L", 1, 70, _LAB),
+    "lactate": (("Lactate",), "mmol/L", 0.05, 50, _LAB),
+    "glucose": (("Glucose",), "mg/dL", 1, 3000, _LAB),
+    "bun": (("BUN",), "mg/dL", 1, 300, _LAB),
+    "creatinine": (("Creatinine",), "mg/dL", 0.05, 50, _LAB),
+    "sodium": (("Na",), "mEq/L", 80, 200, _LAB),
+    "potassium": (("K",), "mEq/L", 0.5, 15, _LAB),
+    "magnesium": (("Mg",), "mg/dL", 0.1, 25, _LAB),
+    "bilirubin_total": (("Bilirubin",), "mg/dL", 0.05, 100, _LAB),
+    "albumin": (("Albumin",), "g/dL", 0.3, 10, _LAB),
+    "alp": (("ALP",), "IU/L", 1, 10_000, ("max",)),
+    "alt": (("ALT",), "IU/L", 1, 50_000, ("max",)),
+    "ast": (("AST",), "IU/L", 1, 50_000, ("max",)),
+    "cholesterol": (("Cholesterol",), "mg/dL", 10, 2000, ("max",)),
+    "troponin_i": (("TroponinI",), "µg/L", 0, 500, ("max",)),
+    "troponin_t": (("TroponinT",), "µg/L", 0, 100, ("max",)),
+    "wbc": (("WBC",), "K/µL", 0.05, 1000, _LAB),
+    "hematocrit": (("HCT",), "%", 3, 80, _LAB),
+    "platelets": (("Platelets",), "K/µL", 1, 3000, _LAB),
+}
+
+_GENDERS = {0: "F", 1: "M"}
+_CARE_UNITS = {1: "coronary", 2: "cardiac_surgery", 3: "medical", 4: "surgical"}
+_AGE = Column(name="age", unit="years", low=0, high=120)
+_HEIGHT = Column(name="height", unit="cm", low=120, high=230)
+_WEIGHT = Column(name="weight", unit="kg", low=20, high=500)
+_BMI = Column(name="bmi", unit="kg/m²", low=8, high=150)
+_URINE = Column(name="urineoutput", unit="mL", low=0, high=100_000)
+_SAPS1 = Column(name="saps1", unit="points", low=0, high=56)
+
+INPUTS = (
+    _AGE,
+    Column(name="gender", kind="category", levels=tuple(_GENDERS.values())),
+    _WEIGHT,
+    _BMI,
+    Column(name="care_unit", kind="category", levels=tuple(_CARE_UNITS.values())),
+    Column(name="ventilated", kind="flag"),
+    _URINE,
+    *(
+        Column(name=f"{name}_{summary}", unit=unit, low=0 if summary == "std" else low, high=high)
+        for name, (_, unit, low, high, summaries) in _SERIES.items()
+        for summary in summaries
+    ),
+)
+
+
+def read_cohort(folder: Path, window_hours: int = 24) -> Cohort:
+    """Summarise the first `window_hours` of every stay, in whichever sets the folder holds."""
+    if not 1 <= window_hours <= RECORDED_HOURS:
+        raise InputError(f"Challenge 2012 records {RECORDED_HOURS} hours, so a window of {window_hours} is impossible.")
+    table = pd.concat([_read_set(records, outcomes, window_hours) for records, outcomes in find_sets(folder)])
+    if table.index.has_duplicates:
+        raise InputError(f"{folder}: record {table.index[table.index.duplicated()][0]} is there more than once.")
+    table = table.sort_index().reset_index()
+    # The publisher links no two stays, so each counts as a patient.
+    table.insert(1, "subject_id", table["stay_id"])
+    return Cohort(table, INPUTS, _SAPS1, {"stays": len(table)})
+
+
+def find_sets(folder: Path) -> list[tuple[Path, Path]]:
+    """Return each set's records and its outcomes file. A set that is both archived and unpacked is read unpacked."""
+    sets: dict[str, Path] = {}
+    for path in sorted(folder.glob("set-*")):
+        if match := _SET.fullmatch(path.name):
+            sets.setdefault(match["name"], path)
+    if not sets:
+        raise InputError(f"{folder} holds no Challenge 2012 set. Expected set-a.tar.gz or set-a/, with Outcomes-a.txt.")
+    for name, records in sets.items():
+        if not (folder / f"Outcomes-{name}.txt").is_file():
+            raise InputError(f"{records} has no Outcomes-{name}.txt beside it. Add that file, or move the set away.")
+    return [(records, folder / f"Outcomes-{name}.txt") for name, records in sets.items()]
+
+
+def _read_set(records: Path, outcomes_file: Path, window_hours: int) -> pd.DataFrame:
+    outcomes = _read_outcomes(outcomes_file)
+    events = _read_events(records)
+    if len(unmatched := outcomes.index.symmetric_difference(pd.Index(events["stay_id"].unique()))):
+        raise InputError(
+            f"{records} and {outcomes_file.name} list different stays: {len(unmatched):,} are in only one of them, "
+            f"such as {unmatched[0]}. Download both again."
+        )
+    features = _summarise(events[events["minute"] <= 60 * window_hours], outcomes.index)
+    return pd.concat([outcomes["died"], features, outcomes["saps1"]], axis=1)
+
+
+def _read_outcomes(path: Path) -> pd.DataFrame:
+    # Length_of_stay and Survival give the outcome away, and are never read.
+    names = {"RecordID": "stay_id", "In-hospital_death": "died", "SAPS-I": "saps1"}
+    try:
+        outcomes = pd.read_csv(path, usecols=list(names), dtype="int64").rename(columns=names).set_index("stay_id")
+    except ValueError as error:
+        raise InputError(f"{path} is not a Challenge 2012 outcomes file: {error}") from error
+    if outcomes.index.has_duplicates or not outcomes["died"].isin([0, 1]).all():
+        raise InputError(f"{path} must list each RecordID once, with an In-hospital_death of 0 or 1.")
+    return outcomes.assign(saps1=_possible(outcomes["saps1"], _SAPS1))
+
+
+def _record_files(records: Path) -> Iterator[tuple[str, bytes]]:
+    """Archives are read in memory, so nothing in one can be written anywhere."""
+    if records.is_dir():
+        yield from ((path.name, path.read_bytes()) for path in records.rglob("*.txt"))
+    elif records.suffix == ".zip":
+        with zipfile.ZipFile(records) as zipped:
+            yield from ((name, zipped.read(name)) for name in zipped.namelist())
+    else:
+        with tarfile.open(records, "r:gz") as archive:
+            for member in archive:
+                if member.isfile() and (file := archive.extractfile(member)):
+                    yield member.name, file.read()
+
+
+def _read_events(records: Path) -> pd.DataFrame:
+    lines: dict[int, bytes] = {}
+    try:
+        for name, content in _record_files(records):
+            if match := _RECORD.fullmatch(name):
+                header, *rows = content.split() or [b""]
+                if not header.endswith(_HEADER):
+                    raise InputError(f"{records}: {name} does not start with the line {_HEADER.decode()}.")
+                # One parse of all the files is many times quicker than one parse of each.
+                lines[int(match["id"])] = f"\n{match['id']},".encode().join([b"", *rows])
+    except (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError, OSError) as error:
+        raise InputError(f"{records} is damaged or incomplete ({error}). Download it again.") from error
+    text = b"".join([b"stay_id,time,parameter,value", *(lines[stay] for stay in sorted(lines))])
+    try:
+        events = pd.read_csv(
+            io.BytesIO(text),
+            dtype={"stay_id": "int64", "time": "category", "parameter": "category", "value": "float64"},
+        )
+        minutes = {time: int(time[:-3]) * 60 + int(time[-2:]) for time in events["time"].cat.categories}
+    except ValueError as error:
+        raise InputError(f"{records} has a line that is not HH:MM,parameter,number: {error}") from error
+    return events.assign(minute=events["time"].map(minutes).astype(float))
+
+
+def _summarise(events: pd.DataFrame, stays: pd.Index) -> pd.DataFrame:
+    def values(parameters: tuple[str, ...], low: float | None = 0, high: float | None = np.inf) -> pd.Series:
+        rows = events[events["parameter"].isin(parameters)]
+        return rows[rows["value"].between(low, high)].set_index("stay_id")["value"]
+
+    def first(parameter: str, column: Column) -> pd.Series:
+        return values((parameter,), column.low, column.high).groupby(level=0).first()
+
+    weight = first("Weight", _WEIGHT)
+    features = {
+        "age": first("Age", _AGE),
+        "gender": values(("Gender",)).groupby(level=0).first().map(_GENDERS),
+        "weight": weight,
+        "bmi": _possible(weight / (first("Height", _HEIGHT) / 100) ** 2, _BMI),
+        "care_unit": values(("ICUType",)).groupby(level=0).first().map(_CARE_UNITS),
+        "ventilated": values(("MechVent",), 0, 1).groupby(level=0).max().reindex(stays, fill_value=0),
+        "urineoutput": _possible(values(("Urine",)).groupby(level=0).sum(), _URINE),
+    }
+    for name, (parameters, _, low, high, summaries) in _SERIES.items():
+        by_stay = values(parameters, low, high).groupby(level=0)
+        features |= {f"{name}_{summary}": by_stay.agg(summary) for summary in summaries}
+    return pd.DataFrame(features, index=stays).round(6)
+
+
+def _possible(values: pd.Series, column: Column) -> pd.Series:
+    return values.where(values.between(column.low, column.high))

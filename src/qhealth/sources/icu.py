@@ -1,0 +1,21 @@
+"""An ICU cohort from any of its sources."""
+
+from pathlib import Path
+
+from qhealth.errors import InputError
+from qhealth.sources import challenge2012
+from qhealth.sources.cohort import Cohort
+from qhealth.sources.icu_choice import Source, mimic_url
+from qhealth.sources.mimic.extract import from_files, from_server
+from qhealth.sources.simulated_icu.cohort import simulate_cohort
+
+
+def icu_cohort(source: Source, folder: Path | None, window_hours: int, simulated_patients: int, seed: int) -> Cohort:
+    """Read the raw data in `folder`, after writing it there if it is simulated. Without one, ask the MIMIC server."""
+    if source == "mimic":
+        return from_files(folder, window_hours) if folder else from_server(mimic_url(), window_hours)
+    if folder is None:
+        raise InputError(f"The {source} source needs the path of a folder.")
+    if source == "challenge2012":
+        return challenge2012.read_cohort(folder, window_hours)
+    return simulate_cohort(folder, simulated_patients, seed, window_hours)

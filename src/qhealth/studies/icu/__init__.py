@@ -1,0 +1,1 @@
+"""ICU mortality: one module a stage."""

@@ -1,0 +1,31 @@
+"""Where the study's stages leave things for each other."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from qhealth.schema import Column, Record
+
+OUTCOME = "died"
+
+DATA = Path("data/icu")
+FINGERPRINT = DATA / "fingerprint.txt"
+COHORT = DATA / "cohort.parquet"
+COHORT_FACTS = DATA / "cohort.json"
+SPLIT = DATA / "split.parquet"
+PREPROCESSOR = DATA / "preprocessor"
+ENCODER = DATA / "encoder"
+TEST_RISKS = DATA / "test_risks"
+MODELS = Path("models/icu")
+
+
+class CohortFacts(Record):
+    source: str
+    window_hours: int
+    inputs: tuple[Column, ...]
+    severity_score: Column
+
+
+def read_part(part: str) -> pd.DataFrame:
+    """The cohort's rows in "train", "validation" or "test"."""
+    return pd.read_parquet(COHORT)[pd.read_parquet(SPLIT)["part"] == part]

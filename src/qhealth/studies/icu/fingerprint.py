@@ -1,0 +1,39 @@
+"""Stage: sum up the raw data in a line, so that extraction reruns when the data changes and only then.
+
+The data cannot be a DVC dependency itself: DVC does not see into a database, would look for a relative path inside
+its temporary copy, and adds a dependency that git does not ignore to each experiment's commit.
+"""
+
+import hashlib
+from pathlib import Path
+
+from qhealth.sources.challenge2012 import find_sets
+from qhealth.sources.icu_choice import Source, mimic_url
+from qhealth.sources.mimic.fingerprint import of_files, of_server
+from qhealth.studies.icu.files import FINGERPRINT
+from qhealth.studies.stage import in_checkout, param, run
+
+
+def main() -> None:
+    source: Source = param("icu.source", Source)
+    path: str | None = param("icu.path", str | None)
+    if source == "mimic":
+        fingerprint = of_files(in_checkout(path)) if path else of_server(mimic_url())
+    elif source == "challenge2012" and path:
+        fingerprint = _of_challenge(in_checkout(path))
+    else:
+        fingerprint = "no raw data"
+    FINGERPRINT.parent.mkdir(parents=True, exist_ok=True)
+    FINGERPRINT.write_text(f"{fingerprint}\n")
+
+
+def _of_challenge(folder: Path) -> str:
+    digest = hashlib.sha256()
+    for records, outcomes in find_sets(folder):
+        for file in [outcomes, *(sorted(records.rglob("*.txt")) if records.is_dir() else [records])]:
+            digest.update(file.name.encode() + file.read_bytes())
+    return digest.hexdigest()
+
+
+if __name__ == "__main__":
+    run(main)

@@ -1,0 +1,49 @@
+"""The `icu` section of params.yaml."""
+
+from typing import Self
+
+from pydantic import PositiveInt, model_validator
+
+from qhealth.features.settings import PreprocessSettings, SplitSettings
+from qhealth.models.settings import (
+    BoostingSettings,
+    CircuitSettings,
+    DnnSettings,
+    EncoderSettings,
+    ForestSettings,
+    HqmlSettings,
+    Imbalance,
+    LogisticSettings,
+    QuantumOnlySettings,
+    Recipe,
+)
+from qhealth.schema import Record
+from qhealth.sources.icu_choice import Source, WindowHours
+
+
+class IcuParams(Record):
+    source: Source
+    path: str | None
+    window_hours: WindowHours
+    simulated_patients: PositiveInt
+    split: SplitSettings
+    preprocess: PreprocessSettings
+    imbalance: Imbalance
+    training: Recipe
+    encoder: EncoderSettings
+    circuit: CircuitSettings
+    hqml: HqmlSettings
+    quantum_only: QuantumOnlySettings
+    dnn: DnnSettings
+    xgboost: BoostingSettings
+    random_forest: ForestSettings
+    logistic: LogisticSettings
+    bootstrap_samples: PositiveInt
+
+    @model_validator(mode="after")
+    def _path_suits_source(self) -> Self:
+        if self.source == "simulated" and self.path:
+            raise ValueError("path is set but source is simulated; set icu.source to mimic or challenge2012")
+        if self.source == "challenge2012" and not self.path:
+            raise ValueError("source is challenge2012, so icu.path must name the folder of its files")
+        return self

@@ -1,0 +1,23 @@
+"""Stage: fit imputation and scaling on the training rows."""
+
+import numpy as np
+
+from qhealth.features.preprocess import Preprocessor
+from qhealth.features.settings import PreprocessSettings
+from qhealth.progress import say
+from qhealth.studies.icu.files import COHORT_FACTS, PREPROCESSOR, CohortFacts, read_part
+from qhealth.studies.stage import Seed, param, run
+
+
+def main() -> None:
+    inputs = CohortFacts.read(COHORT_FACTS).inputs
+    rng = np.random.default_rng(param("seed", Seed))
+    preprocessor = Preprocessor.fit(read_part("train"), inputs, param("icu.preprocess", PreprocessSettings), rng)
+    if dropped := [column.name for column in inputs if column not in preprocessor.inputs]:
+        say(f"Left out as constant or too often missing: {', '.join(dropped)}")
+    PREPROCESSOR.mkdir(exist_ok=True)
+    preprocessor.save(PREPROCESSOR)
+
+
+if __name__ == "__main__":
+    run(main)

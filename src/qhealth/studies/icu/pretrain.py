@@ -1,0 +1,22 @@
+"""Stage: pre-train HQML's encoder."""
+
+from qhealth.features.preprocess import Preprocessor
+from qhealth.models.encoder import pretrain_encoder
+from qhealth.models.settings import EncoderSettings
+from qhealth.studies.icu.files import COHORT_FACTS, ENCODER, PREPROCESSOR, CohortFacts, read_part
+from qhealth.studies.metrics import write_metrics
+from qhealth.studies.stage import Seed, param, run
+
+
+def main() -> None:
+    preprocessor = Preprocessor.load(PREPROCESSOR)
+    train, validation = (preprocessor.transform(read_part(part)) for part in ("train", "validation"))
+    encoder, r2 = pretrain_encoder(train, validation, param("icu.encoder", EncoderSettings), param("seed", Seed))
+    ENCODER.mkdir(exist_ok=True)
+    encoder.save(ENCODER)
+    source = CohortFacts.read(COHORT_FACTS).source
+    write_metrics("icu_encoder", {"source": source, "features": train.shape[1], "reconstruction_r2": r2})
+
+
+if __name__ == "__main__":
+    run(main)

@@ -1,0 +1,36 @@
+"""What every training stage does around its model's own fit."""
+
+from collections.abc import Callable
+
+from qhealth.features.preprocess import Preprocessor
+from qhealth.models.bundle import RiskModel
+from qhealth.models.estimator import Estimator, Rows
+from qhealth.models.settings import Imbalance
+from qhealth.studies.icu.files import COHORT_FACTS, MODELS, OUTCOME, PREPROCESSOR, TEST_RISKS, CohortFacts, read_part
+from qhealth.studies.stage import param
+
+
+def train_model(name: str, fit: Callable[[Rows, Rows], Estimator], preprocessor: Preprocessor | None = None) -> None:
+    """Fit on (training, validation) rows, calibrate and save. The saved folder then scores the test rows."""
+    preprocessor = preprocessor or Preprocessor.load(PREPROCESSOR)
+    train, validation = read_part("train"), read_part("validation")
+    estimator = fit(
+        Rows.weighted(preprocessor.transform(train), train[OUTCOME].to_numpy(), param("icu.imbalance", Imbalance)),
+        Rows.weighted(preprocessor.transform(validation), validation[OUTCOME].to_numpy()),
+    )
+    facts = CohortFacts.read(COHORT_FACTS)
+    RiskModel.calibrated(
+        preprocessor,
+        estimator,
+        train,
+        validation,
+        name=name,
+        source=facts.source,
+        outcome=OUTCOME,
+        window_hours=facts.window_hours,
+    ).save(MODELS / name)
+
+    test = read_part("test")
+    TEST_RISKS.mkdir(exist_ok=True)
+    risks = test[["stay_id", OUTCOME]].assign(risk=RiskModel.load(MODELS / name).risk(test))
+    risks.to_parquet(TEST_RISKS / f"{name}.parquet", index=False)

@@ -1,0 +1,24 @@
+"""Stage: turn the severity score alone into a risk. The score is SAPS II, or SAPS-I on Challenge 2012."""
+
+import numpy as np
+
+from qhealth.features.preprocess import Preprocessor
+from qhealth.features.settings import PreprocessSettings
+from qhealth.models.linear import fit_logistic
+from qhealth.models.settings import LogisticSettings
+from qhealth.studies.icu.files import COHORT_FACTS, CohortFacts, read_part
+from qhealth.studies.icu.train import train_model
+from qhealth.studies.stage import run
+
+# With no other column to match donors on, a missing score takes the median. No real score is an outlier.
+_SCORE_ALONE = PreprocessSettings(max_missing=1, mice_iterations=0, mice_donors=1, winsorize_sd=100)
+
+
+def main() -> None:
+    score = CohortFacts.read(COHORT_FACTS).severity_score
+    preprocessor = Preprocessor.fit(read_part("train"), [score], _SCORE_ALONE, np.random.default_rng(0))
+    train_model("saps2", lambda train, _: fit_logistic(train, LogisticSettings(c=1)), preprocessor)
+
+
+if __name__ == "__main__":
+    run(main)

@@ -1,0 +1,18 @@
+"""`make deps`: rewrite the code that each stage in dvc.yaml depends on, from the stage's imports."""
+
+import re
+import textwrap
+
+from support.stage_code import ROOT, shortest_deps
+
+STAGE = re.compile(r"(cmd: \./stage (?P<module>[\w.]+)\n(?:.*\n)*? +# code\n)(?: +[^\]\n]*\n)*(?= +\]\n)")
+
+
+def with_code(stage):
+    deps = ", ".join(["stage", *shortest_deps(f"qhealth.studies.{stage['module']}")]) + ","
+    return stage[1] + textwrap.fill(deps, 120, initial_indent=" " * 6, subsequent_indent=" " * 6) + "\n"
+
+
+if __name__ == "__main__":
+    pipeline = ROOT / "dvc.yaml"
+    pipeline.write_text(STAGE.sub(with_code, pipeline.read_text()))
