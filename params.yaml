@@ -1,0 +1,72 @@
+# Change a value here, or for one experiment: dvc exp run -S model.depth=4
+# The first stage checks this whole file, and names any unknown key or bad value.
+
+seed: 42 # of the simulations, splits, imputation, training and bootstrap
+
+model:
+  depth: 3 # layers of trainable rotations after each upload of data
+
+icu:
+  source: simulated # simulated, mimic or challenge2012
+  path: null # the raw files' folder, relative to this checkout; without it, mimic reads the server at MIMIC_URL
+  window_hours: 24 # from ICU admission; nothing later reaches a model
+  simulated_patients: 38624 # about this many; the size of the paper's cohort
+
+  split: # shares of the patients, stratified by death; the rest are for training
+    validation: 0.2 # early stopping, input scale, calibration and threshold
+    test: 0.2
+
+  preprocess:
+    max_missing: 1.0 # drop a feature that more than this share of training rows lack; the paper's 0.2 drops lactate
+    mice_iterations: 5 # 0 fills in medians
+    mice_donors: 5 # nearest training patients that each imputed value is drawn from
+    winsorize_sd: 5.0
+
+  imbalance: class_weights # class_weights or none; every model is recalibrated afterwards
+
+  training: # of hqml, quantum_only and dnn
+    learning_rate: 0.0005
+    weight_decay: 1e-5
+    batch_size: 256
+    max_epochs: 300
+    patience: 15 # epochs without a better validation AUROC
+
+  encoder: # HQML's autoencoder
+    hidden: [64, 32]
+    latent: 16
+    dropout: 0.2
+    epochs: 50
+    learning_rate: 0.001
+    batch_size: 256
+
+  circuit: # of hqml and quantum_only
+    qubits: 4
+    input_scales: [0.01, 0.02, 0.05] # standard deviations to give the inputs; the best on validation rows is kept
+
+  hqml:
+    head: 16 # hidden units after the circuit
+
+  quantum_only:
+    components: 16 # principal components
+
+  dnn:
+    hidden: [128, 64, 32, 16]
+    dropout: 0.3
+
+  xgboost:
+    trees: 500 # at most
+    max_depth: 6
+    learning_rate: 0.03
+    subsample: 0.8
+    column_subsample: 0.5
+    min_child_weight: 20.0
+    patience: 100 # trees without a better validation AUROC
+
+  random_forest:
+    trees: 500
+    min_leaf: 10
+
+  logistic:
+    c: 0.1 # inverse strength of the L2 penalty
+
+  bootstrap_samples: 1000

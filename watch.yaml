@@ -1,0 +1,6 @@
+# Which sources keep their data outside the repository. DVC cannot make `always_changed` depend on a param,
+# so a fingerprint stage tracks its source's entry here: .nan never equals itself, and the stage then always runs.
+icu:
+  simulated: false
+  mimic: .nan
+  challenge2012: .nan
