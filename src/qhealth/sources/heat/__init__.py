@@ -1,0 +1,1 @@
+"""Weather, people, jobs and heat illness: one module a publisher, each read into the same tidy tables."""
