@@ -17,11 +17,13 @@ from support.random_circuits import (
     qiskit_expectations,
     qiskit_states,
     random_case,
+    random_line_case,
     random_observable,
 )
 
-from qhealth.quantum.engine import planning, pure
+from qhealth.quantum.engine import planning, program, pure
 from qhealth.quantum.engine.simulator import Simulator
+from qhealth.quantum.noise import depolarizing_noise_model
 
 
 def check(case, rng, rows=2):
@@ -51,6 +53,18 @@ def between_generic_gates(operation, rng, inputs=()):
 def test_random_circuits(seed):
     rng = np.random.default_rng(seed)
     check(random_case(rng, n_qubits=1 + seed % 8, n_gates=rng.integers(1, 40)), rng, rows=1)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_shallow_circuits_along_a_line(seed, monkeypatch):
+    # Passes skip amplitudes that must be zero, so start from memory in which reading one of those gives NaN.
+    monkeypatch.setattr(program, "_NO_MEMORY", np.full(1 << 22, 255, np.uint8))
+    rng = np.random.default_rng(seed)
+    case = random_line_case(rng, 2 + seed % 8)
+    assert_matches(Simulator(*case, threads=1), partial(qiskit_expectations, case), *case.draw(rng, 1), rng)
+    program._NO_MEMORY[:] = 255
+    batch = case.draw(rng, 1)
+    assert_allclose(Simulator(*case, threads=1).states(*batch), qiskit_states(case, *batch), atol=1e-9)
 
 
 @pytest.mark.parametrize("name", STANDARD_GATES)
@@ -168,6 +182,20 @@ def test_large_angles_lose_no_accuracy(dtype, largest, atol):
     assert_allclose(simulator.expectations(angles), exact, atol=atol, rtol=0)
     # Angles with no digits left after the point are meaningless, but must still give a state.
     assert_allclose(np.linalg.norm(simulator.expectations([[1e20], [-3e33]]), axis=1), 1, atol=1e-5)
+
+
+@pytest.mark.parametrize("options", [{}, {"noise": depolarizing_noise_model(0.1)}, {"shots": 10**12, "seed": 0}])
+def test_a_circuit_laid_out_on_a_large_device_costs_only_its_own_qubits(options):
+    rng, wires = np.random.default_rng(0), [120, 3, 64]
+    case = random_case(rng, 3, 15)
+    case.circuit.compose(raw_feature_vector(4).assign_parameters(case.input_params), [2, 0], front=True, inplace=True)
+    device = QuantumCircuit(127).compose(case.circuit, wires)
+    on_an_idle_qubit = SparsePauliOp.from_sparse_list([("Z", [7], 1), ("X", [7], 2)], 127)
+    observables = [*(observable.apply_layout(wires, 127) for observable in case.observables), on_an_idle_qubit]
+    batch = case.draw(rng, 2)
+    values = Simulator(device, case.input_params, case.weight_params, observables, **options).expectations(*batch)
+    assert_allclose(values[:, :-1], Simulator(*case, **options).expectations(*batch), atol=1e-4)
+    assert_allclose(values[:, -1], 1, atol=1e-4)
 
 
 def test_observables_in_each_of_qiskits_forms():

@@ -157,7 +157,7 @@ def test_kernel_calls_do_not_grow_with_rows_or_angles(options, monkeypatch):
 
 
 def test_memory_grows_with_neither_depth_nor_rows():
-    native.entry_point(64, native.VECTOR_BYTES // 8)
+    native.entry_points(64, native.VECTOR_BYTES // 8)
 
     def peak(reps, rows):
         case = library_case(12, reps)
@@ -173,7 +173,7 @@ def test_memory_grows_with_neither_depth_nor_rows():
 
 
 def test_a_copy_of_the_package_loads_the_cached_kernels_without_numba(tmp_path):
-    native.entry_point(64, native.VECTOR_BYTES // 8)
+    native.entry_points(64, native.VECTOR_BYTES // 8)
     shutil.copytree(Path(qhealth.__file__).parent / "quantum", tmp_path / "qhealth/quantum")
     (tmp_path / "qhealth/__init__.py").touch()
     script = """

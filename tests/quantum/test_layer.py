@@ -88,6 +88,22 @@ def test_calls_in_one_graph_keep_their_own_states():
         assert_close(torch.autograd.grad(total, layer.weight, retain_graph=True)[0], together)
 
 
+def test_torchs_threads_change_no_bit():
+    layer, inputs = build(seed=0), draw(20_000, requires_grad=True)
+    cotangent, before = inputs.detach() - 0.5, torch.get_num_threads()
+
+    def results(threads):
+        torch.set_num_threads(threads)
+        values = layer(inputs)
+        return [values, *torch.autograd.grad(values, (inputs, layer.weight), cotangent)]
+
+    try:
+        for threads in 2, 3:
+            assert_close(results(threads), results(1), atol=0, rtol=0)
+    finally:
+        torch.set_num_threads(before)
+
+
 def test_a_circuit_without_inputs_needs_none():
     layer = QuantumLayer(ANSATZ, weight_params=ANSATZ.parameters, seed=0)
     assert_close(layer().expand(4, 3), layer(torch.empty(4, 0)))

@@ -136,6 +136,15 @@ def test_a_label_hides_a_gates_name_as_in_aer():
     assert simulator.ideal_gates == {"perfect": 1}
 
 
+def test_an_error_on_an_opening_reset_applies():
+    circuit = QuantumCircuit(1)
+    circuit.reset(0)
+    circuit.ry(ANGLE, 0)
+    case, model = Case(circuit, [ANGLE], [], [SparsePauliOp("Z")]), pauli_noise_model(0.01)
+    model.add_all_qubit_quantum_error(pauli_noise(0.3), "reset")
+    assert_allclose(Simulator(*case, model).expectations([[0.2]]), aer_expectations(case, [[0.2]], [], model))
+
+
 def test_readout_errors_confuse_the_outcomes_in_each_basis():
     circuit = QuantumCircuit(2)
     circuit.ry(ANGLE, 0)

@@ -65,6 +65,19 @@ def random_circuit(rng, n_qubits, n_gates, parameters, names=None, nested=True):
     return circuit
 
 
+def random_line_case(rng, n_qubits):
+    """A few patchy layers along a shuffled line, so that qubits join the state late, in any order, or never."""
+    inputs, weights = list(ParameterVector("z", 3)), list(ParameterVector("a", 4))
+    circuit, line = QuantumCircuit(n_qubits), rng.permutation(n_qubits).tolist()
+    for _ in range(rng.integers(1, 4)):
+        for span, names in (1, ["rx", "ry", "ry", "rz", "h"]), (2, ["cx", "cx", "cz", "crx"]):
+            for k in range(n_qubits + 1 - span):
+                gates = random_circuit(rng, span, rng.integers(4 - span), inputs + weights, names, nested=False)
+                gates.global_phase = 0  # Qiskit runs out of memory binding a long sum of such expressions.
+                circuit.compose(gates, line[k : k + span], inplace=True)
+    return Case(circuit, inputs, weights, [random_observable(rng, n_qubits), SparsePauliOp("Z" * n_qubits)])
+
+
 def random_observable(rng, n_qubits):
     letters = list(rng.choice(["IZ", "IIIZX", "IXYZ"]))
     labels = ["".join(rng.choice(letters, n_qubits)) for _ in range(rng.integers(1, 5))]

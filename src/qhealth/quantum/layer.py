@@ -11,11 +11,13 @@ from qiskit.quantum_info import SparsePauliOp
 
 from qhealth.quantum.engine.program import Wanted
 from qhealth.quantum.engine.simulator import Simulator
+from qhealth.quantum.engine.threads import Team, Threads
 
 _PRECISIONS: dict[torch.dtype, np.dtype[Any]] = {
     torch.float32: np.dtype(np.float32),
     torch.float64: np.dtype(np.float64),
 }
+_TEAM = Team.of(torch._C.__file__)
 
 
 class QuantumLayer(torch.nn.Module):
@@ -92,7 +94,7 @@ class QuantumLayer(torch.nn.Module):
         if torch.is_grad_enabled() and (weight.requires_grad or inputs.requires_grad):
             outputs: torch.Tensor = _Expectations.apply(inputs, weight, simulator)  # type: ignore[no-untyped-call]
             return outputs
-        batch = simulator.batch(inputs.detach().numpy(), weight.detach().numpy(), torch.get_num_threads())
+        batch = simulator.batch(inputs.detach().numpy(), weight.detach().numpy(), _threads())
         return torch.from_numpy(simulator.forward(batch, keep=False)[0])
 
     def extra_repr(self) -> str:
@@ -111,7 +113,7 @@ class QuantumLayer(torch.nn.Module):
 class _Expectations(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, inputs: torch.Tensor, weight: torch.Tensor, simulator: Simulator) -> torch.Tensor:
-        batch = simulator.batch(inputs.numpy(), weight.numpy(), torch.get_num_threads())
+        batch = simulator.batch(inputs.numpy(), weight.numpy(), _threads())
         outputs, kept = simulator.forward(batch, keep=True)
         ctx.save_for_backward(inputs, weight)
         ctx.call = simulator, batch, kept
@@ -128,6 +130,10 @@ class _Expectations(torch.autograd.Function):
         wanted = Wanted(input_gradients=ctx.needs_input_grad[0], per_row=weight.ndim == 2)
         of_inputs, of_weights = simulator.backward(batch, cotangent.numpy(), wanted, kept)
         return torch.from_numpy(of_inputs) if wanted.input_gradients else None, torch.from_numpy(of_weights), None
+
+
+def _threads() -> Threads:
+    return Threads(torch.get_num_threads(), _TEAM)
 
 
 def _precision(dtype: torch.dtype) -> np.dtype[Any]:

@@ -24,6 +24,8 @@ class Assembler:
         self.arena_size = n_outputs
         self.forward: list[Pass] = []
         self.backward: list[Pass] = []
+        # The part of the arena that the backward passes need from the forward ones.
+        self.kept = range(0)
         self._terms: list[Term] = []
         self._walks: list[int] = []
         self._walk_of: dict[Space, int] = {}
@@ -48,8 +50,12 @@ class Assembler:
             walk=self._walk_of[basis], inner=1 << len(inner), outer=1 << len(outer), rounds=1 << len(rounds)
         )
 
-    def link(self, kept_start: int = 0, kept_size: int = 0) -> Program:
-        """`kept_start` and `kept_size` give the part of the arena that the backward passes need."""
+    def cycles(self) -> int:
+        """Roughly what the forward direction takes for one block of rows."""
+        _, from_inputs, mixed = self.tape.parts()
+        return 20 * (len(from_inputs) + len(mixed)) + sum(_cycles(sweep) for sweep in self.forward)
+
+    def link(self) -> Program:
         uses = [self._gradients_from(sweep) for sweep in self.backward]
         backward = self.backward[: max((k + 1 for k, use in enumerate(uses) if use), default=0)]
         for_weights = max((k + 1 for k, use in enumerate(uses) if use & Uses.WEIGHTS), default=0)
@@ -73,11 +79,10 @@ class Assembler:
             first_backward_pass=len(self.forward),
             last_weight_pass=len(self.forward) + for_weights,
             n_passes=len(passes),
-            kept_start=kept_start,
-            kept_size=kept_size,
+            kept_start=self.kept.start,
+            kept_size=len(self.kept),
         )
-        cycles = 20 * (len(steps) - len(shared)) + sum(_cycles(sweep) for sweep in self.forward)
-        return Program(header, np.concatenate([_pack(Header, [header]), *tables]), cycles)
+        return Program(header, np.concatenate([_pack(Header, [header]), *tables]), self.cycles())
 
     def _gradients_from(self, sweep: Pass) -> Uses:
         registers = [sweep.quaternion, sweep.second_quaternion]
@@ -87,14 +92,19 @@ class Assembler:
 
 
 def _cycles(sweep: Pass) -> int:
-    """Roughly what a pass takes, which decides how much work is worth a thread."""
     visits, terms = sweep.inner * sweep.outer * sweep.rounds, sweep.last_term - sweep.first_term
-    if sweep.kind == Kind.MIX:
-        return (visits + 5) * terms
-    per_visit = {Kind.TURN: 8, Kind.TURN_TWO: 32}.get(Kind(sweep.kind), 2)
-    if sweep.kind in (Kind.TURN, Kind.TURN_TWO) and sweep.variant != Form.COMPLEX:
-        per_visit //= 2
-    return 20 + per_visit * visits + 12 * sweep.outer + 4 * terms
+    match sweep.kind:
+        case Kind.GROW:
+            return 20 + visits * 6
+        case Kind.TURN:
+            return 20 + visits * (9 if sweep.variant == Form.COMPLEX else 6)
+        case Kind.TURN_TWO:
+            return 20 + visits * (32 if sweep.variant == Form.COMPLEX else 18)
+        case Kind.PHASE | Kind.MEASURE:
+            return 40 + 4 * visits + 16 * sweep.outer + 4 * terms
+        case Kind.MIX:
+            return (visits + 5) * terms
+    return visits + 4 * terms
 
 
 def _pack(row: Any, rows: Sequence[tuple[float, ...]]) -> Any:

@@ -1,13 +1,14 @@
 """The ways to get values and gradients from a lowered circuit, behind one interface."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import prod
 from typing import Any, Protocol
 
 import numpy as np
 
 from qhealth.quantum.engine import mixed, pure
+from qhealth.quantum.engine.idle import without_idle_qubits
 from qhealth.quantum.engine.observables import PauliTerm
 from qhealth.quantum.engine.operations import Array, Circuit
 from qhealth.quantum.engine.program import Batch, Gradients, Wanted
@@ -34,9 +35,12 @@ class Measurement:
     rng: np.random.Generator
 
     def estimator(self, circuit: Circuit) -> Estimator:
+        circuit, terms = without_idle_qubits(circuit, self.terms)
+        (mixed.check_density_fits if circuit.is_noisy else pure.check_state_fits)(circuit.n_qubits)
+        measurement = replace(self, terms=terms)
         if self.shots is None and not self.parameter_shift:
-            return Exact(circuit, self)
-        return ParameterShift(circuit, self.n_outputs, self._evaluator)
+            return Exact(circuit, measurement)
+        return ParameterShift(circuit, self.n_outputs, measurement._evaluator)
 
     def _evaluator(self, circuit: Circuit) -> Evaluate:
         if self.shots is None:

@@ -67,6 +67,8 @@ class _Lowering:
         elif name == "reset":
             if self.used.intersection(qubits):
                 raise ValueError(f"'reset' on qubit {qubits[0]} is not supported once the qubit has been used.")
+            if noise is not None and noise.is_one_gate(instruction):
+                self._add_error([], instruction, qubits, noise)
         elif name == "ParameterizedInitialize":  # From Qiskit Machine Learning's raw_feature_vector.
             self._encode_amplitudes(instruction.params, qubits)
         elif noise is None or not noise.is_one_gate(instruction):
@@ -74,9 +76,12 @@ class _Lowering:
         else:
             start = len(self.operations)
             self._add_gate(instruction, qubits, None)
-            if (channel := noise.channel_after(instruction, qubits)) is not None:
-                gate = self.operations[start:]
-                self.operations += [channel, *[*_inverse(gate), channel, *gate, channel] * (self.noise_scale // 2)]
+            self._add_error(self.operations[start:], instruction, qubits, noise)
+
+    def _add_error(self, gate: list[Operation], instruction: Any, qubits: tuple[int, ...], noise: Noise) -> None:
+        if (channel := noise.channel_after(instruction, qubits)) is not None:
+            self.used.update(qubits)
+            self.operations += [channel, *[*_inverse(gate), channel, *gate, channel] * (self.noise_scale // 2)]
 
     def _add_gate(self, instruction: Any, qubits: tuple[int, ...], noise: Noise | None) -> None:
         if instruction.name == "delay":

@@ -5,6 +5,7 @@ permutation. In that frame a qubit is two masks: `flip`, which leads from an ind
 tells the two apart. Rotations then commute or merge by their masks alone, whatever CNOTs stood between them.
 """
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
@@ -51,38 +52,64 @@ class Layer:
     phases: dict[int, list[Value]] = field(default_factory=dict)
 
 
-def remove_cnots(n_qubits: int, operations: Iterable[Operation]) -> tuple[list[tuple[Qubit, Factor]], Frame]:
-    frame = Frame(n_qubits)
+class FramedRotation(NamedTuple):
+    qubit: Qubit
+    factor: Factor
+    # A mask of the circuit's qubits whose earlier gates this must follow.
+    cone: int
+
+
+def remove_cnots(n_qubits: int, operations: Iterable[Operation]) -> tuple[list[FramedRotation], Frame]:
+    frame, cones = Frame(n_qubits), [1 << k for k in range(n_qubits)]
     rotations = []
     for operation in operations:
         if isinstance(operation, Cnot):
             frame.apply(operation)
+            cones[operation.control] = cones[operation.target] = cones[operation.control] | cones[operation.target]
         else:
             assert isinstance(operation, Rotation)
-            rotations.append((frame.qubits[operation.qubit], Factor(operation.axis, operation.angle)))
+            axis, qubit, angle = operation
+            rotations.append(FramedRotation(frame.qubits[qubit], Factor(axis, angle), cones[qubit]))
     return rotations, frame
 
 
 def drop_unseen(
-    rotations: Sequence[tuple[Qubit, Factor]], frame: Frame, observed: Sequence[PauliTerm]
-) -> list[tuple[Qubit, Factor]]:
+    rotations: Sequence[FramedRotation], frame: Frame, observed: Sequence[PauliTerm]
+) -> list[FramedRotation]:
     """Drop each rotation that commutes with the observables and with all that is kept after it."""
     flips = gf2.span(frame.flip(term.x) for term in observed)
     parities = gf2.span(frame.parity(term.z) for term in observed)
     kept = []
-    for qubit, factor in reversed(rotations):
-        flip = 0 if factor.axis == Axis.Z else qubit.flip
-        parity = 0 if factor.axis == Axis.X else qubit.parity
+    for rotation in reversed(rotations):
+        flip = 0 if rotation.factor.axis == Axis.Z else rotation.qubit.flip
+        parity = 0 if rotation.factor.axis == Axis.X else rotation.qubit.parity
         if not (gf2.is_constant_on(parities, flip) and gf2.is_constant_on(flips, parity)):
             flips, parities = gf2.span([flip], flips), gf2.span([parity], parities)
-            kept.append((qubit, factor))
+            kept.append(rotation)
     return kept[::-1]
 
 
-def fuse(rotations: Iterable[tuple[Qubit, Factor]]) -> list[Layer]:
+def stages(rotations: Sequence[FramedRotation], n_qubits: int, n_late: int) -> list[list[FramedRotation]]:
+    """Bring in the last `n_late` qubits one by one, each after every rotation that can do without it.
+
+    A qubit that is still in |0> halves the work. Where entanglement spreads along a line, as in most hardware-efficient
+    circuits, much of the first several layers then runs on a small state.
+    """
+    late: list[list[FramedRotation]] = []
+    early, candidates = list(rotations), set(range(n_qubits))
+    for _ in range(n_late):
+        cones = Counter(rotation.cone for rotation in early)
+        last = min(candidates, key=lambda k: (sum(count for cone, count in cones.items() if cone >> k & 1), -k))
+        candidates.remove(last)
+        late.append([rotation for rotation in early if rotation.cone >> last & 1])
+        early = [rotation for rotation in early if not rotation.cone >> last & 1]
+    return [early, *reversed(late)]
+
+
+def fuse(rotations: Iterable[FramedRotation]) -> list[Layer]:
     """Move each rotation to the earliest layer that it can reach."""
     layers = [Layer()]
-    for qubit, factor in rotations:
+    for qubit, factor, _ in rotations:
         if factor.axis == Axis.Z:
             _place_phase(layers, qubit.parity, factor.angle)
         else:

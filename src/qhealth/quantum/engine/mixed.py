@@ -93,8 +93,8 @@ def compile_expectations(circuit: Circuit, observed: Sequence[PauliTerm], n_outp
             costates.reverse()
     if pure is not None:
         assembler.backward += pure.backward_passes(costates[0])
-    kept_start = checkpoints[0] if pure is None else pure.state
-    return assembler.link(kept_start, checkpoints[starts[-1]] + size - kept_start)
+    assembler.kept = range(checkpoints[0] if pure is None else pure.state, checkpoints[starts[-1]] + size)
+    return assembler.link()
 
 
 def _light_cone(operations: Sequence[Operation], observed: Iterable[PauliTerm]) -> list[Operation]:

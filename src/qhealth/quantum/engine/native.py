@@ -13,16 +13,16 @@ import sys
 import threading
 import uuid
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import llvmlite
 from llvmlite import binding as llvm
 from platformdirs import user_cache_path
 
 from qhealth.quantum.engine import kernels
-from qhealth.quantum.engine.kernels.tables import YIELD_SYMBOL
+from qhealth.quantum.engine.kernels.tables import AS_MEMBER, N_COUNTERS, YIELD_SYMBOL
 
 _T = TypeVar("_T")
 
@@ -38,26 +38,47 @@ _FEATURES = os.environ.get("NUMBA_CPU_FEATURES", llvm.get_host_cpu_features().fl
 VECTOR_BYTES = 64 if "+avx512f" in _FEATURES else 32
 
 # Numba's calling convention puts places for a result and an exception first. The kernels have neither.
-_NUMBA_FUNCTION = ctypes.CFUNCTYPE(ctypes.c_int32, *[ctypes.c_void_p] * 4, ctypes.c_int64)
-_UNUSED = ctypes.addressof(immortal(ctypes.create_string_buffer(16)))
+_C_INTERFACE = """
+declare i32 @"{name}"(ptr, ptr, ptr, ptr, i64)
+define void @enter(ptr %desk, i64 %role) {{
+    %unused = alloca ptr
+    %job = getelementptr i64, ptr %desk, i64 {counters}
+    call i32 @"{name}"(ptr %unused, ptr %unused, ptr %desk, ptr %job, i64 %role)
+    ret void
+}}
+define void @enter_as_member(ptr %desk) {{
+    call void @enter(ptr %desk, i64 {member})
+    ret void
+}}
+"""
 
 _loading = threading.Lock()
 
 
+class EntryPoints(NamedTuple):
+    """`kernels.crew.enter` as C functions, which release the GIL. A desk is the shared counters followed by a job."""
+
+    enter: Callable[[Any, int], None]
+    enter_as_member: Any
+
+
 @cache
-def entry_point(bits: int, lanes: int) -> Callable[[int, int, int], None]:
-    """`kernels.crew.enter`, which takes two addresses and a number, and releases the GIL."""
+def entry_points(bits: int, lanes: int) -> EntryPoints:
     with _loading:
-        give_way = ctypes.windll.kernel32.SwitchToThread if sys.platform == "win32" else ctypes.CDLL(None).sched_yield
+        give_way = ctypes.CDLL("kernel32").SwitchToThread if sys.platform == "win32" else ctypes.CDLL(None).sched_yield
         llvm.add_symbol(YIELD_SYMBOL, ctypes.cast(give_way, ctypes.c_void_p).value)
         name, code = _machine_code(bits, lanes)
         llvm.initialize_native_target()
         llvm.initialize_native_asmprinter()
         target = llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(jit=True)
-        engine = immortal(llvm.create_mcjit_compiler(llvm.parse_assembly(""), target))
+        interface = llvm.parse_assembly(_C_INTERFACE.format(name=name, counters=N_COUNTERS, member=AS_MEMBER))
+        engine = immortal(llvm.create_mcjit_compiler(interface, target))
         engine.add_object_file(llvm.ObjectFileRef.from_data(code))
         engine.finalize_object()
-        return partial(_NUMBA_FUNCTION(engine.get_function_address(name)), _UNUSED, _UNUSED)
+        return EntryPoints(
+            ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_int64)(engine.get_function_address("enter")),
+            ctypes.CFUNCTYPE(None, ctypes.c_void_p)(engine.get_function_address("enter_as_member")),
+        )
 
 
 def cache_file(bits: int, lanes: int) -> Path:

@@ -39,10 +39,13 @@ def pauli_terms(observables: Sequence[SparsePauliOp]) -> list[PauliTerm]:
         merged = SparsePauliOp(observable.paulis, observable.coeffs.astype(complex)).simplify(atol=0, rtol=0)
         if np.abs(merged.coeffs.imag).max() > 1e-10 * np.abs(merged.coeffs).max():
             raise ValueError(f"Observable {output} is not Hermitian: its coefficients must be real.")
-        masks = 1 << np.arange(merged.num_qubits)
-        strings = zip(merged.paulis.x @ masks, merged.paulis.z @ masks, merged.coeffs.real, strict=True)
-        terms += [PauliTerm(output, int(x), int(z), float(coefficient)) for x, z, coefficient in strings]
+        strings = zip(merged.paulis.x, merged.paulis.z, merged.coeffs.real.tolist(), strict=True)
+        terms += [PauliTerm(output, _mask(x), _mask(z), coefficient) for x, z, coefficient in strings]
     return terms
+
+
+def _mask(flags: Any) -> int:
+    return sum(1 << qubit for qubit in np.flatnonzero(flags).tolist())
 
 
 def _as_pauli_sum(observable: Any) -> SparsePauliOp:

@@ -23,6 +23,7 @@ _AMPLITUDE_COST = 3
 _SLOT_COST = 16
 _COMPLEX_SURCHARGE = 2
 _SPLIT_COST = 60
+_FEWEST_SPLITS = 4
 
 Phases: TypeAlias = dict[int, list[Value]]
 
@@ -45,7 +46,7 @@ def plan(
         grown = gf2.span((qubit.flip for qubit in layer.turns), support)
         _absorb_phases(layer, following, grown)
         turns = [_turn(qubit, factors, tape) for qubit, factors in layer.turns.items()]
-        if _pays_to_split(turns, before, layer.phases, support):
+        if _pays_to_split(layer, following, before, support):
             turns = [_split(turn, before, layer.phases, tape) if turn.form == Form.COMPLEX else turn for turn in turns]
         yield before, turns
         before, support = layer.phases, grown
@@ -121,11 +122,20 @@ def _absorb_phases(layer: Layer, following: Layer, support: gf2.Space) -> None:
             owner.turns[qubit] = owner.turns[qubit] + factors if owner is layer else factors + owner.turns[qubit]
 
 
-def _pays_to_split(turns: Iterable[Turn], before: Phases, after: Phases, support: gf2.Space) -> bool:
-    parities = [turn.qubit.parity for turn in turns if turn.form == Form.COMPLEX]
+def _pays_to_split(layer: Layer, following: Layer, before: Phases, support: gf2.Space) -> bool:
+    parities = _complex_parities(layer)
     saving = len(parities) * ((_COMPLEX_SURCHARGE << len(support)) - _SPLIT_COST)
-    # The phases after these turns will share their passes with those before the next ones, or be dropped at the end.
-    return saving > 0 and saving > _added_cost(support, before, parities) + _added_cost(support, after, parities) // 4
+    if saving <= 0 or len(parities) < _FEWEST_SPLITS:
+        return False
+    # The phases after these turns can share their passes with those before the next ones, or be dropped at the end.
+    shared = _complex_parities(following)
+    shared = [*layer.phases, *(shared if len(shared) >= _FEWEST_SPLITS else ())]
+    afterwards = _added_cost(support, shared, parities) if following.turns else 0
+    return saving > _added_cost(support, before, parities) + afterwards
+
+
+def _complex_parities(layer: Layer) -> list[int]:
+    return [qubit.parity for qubit, factors in layer.turns.items() if _form(factors) == Form.COMPLEX]
 
 
 def _split(turn: Turn, before: Phases, after: Phases, tape: Tape) -> Turn:

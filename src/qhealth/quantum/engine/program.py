@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from qhealth.quantum.engine import threads
 from qhealth.quantum.engine.kernels import tables
 from qhealth.quantum.engine.kernels.tables import ALIGNMENT
 from qhealth.quantum.engine.native import VECTOR_BYTES
 from qhealth.quantum.engine.operations import Array
+from qhealth.quantum.engine.threads import Threads, crew
 
 # The most that a forward call keeps for the backward one. Past it, the backward call repeats the forward passes.
 MAX_KEPT_BYTES = 24 << 20
@@ -28,7 +28,7 @@ class Batch(NamedTuple):
 
     inputs: Array
     weights: Array
-    threads: int
+    threads: Threads
 
     def pieces(self, size: int) -> Iterator[tuple[slice, "Batch"]]:
         """Cut into batches of at most `size` rows, for work whose memory would otherwise grow with the rows."""
@@ -98,15 +98,6 @@ class Program:
             of_weights = of_weights[0] if layout.chunks == 1 else np.add.reduce(of_weights, 0)
         return Gradients(of_inputs, of_weights)
 
-    def final_memory(self, batch: Batch) -> Array:
-        """The kept part of the arena after the forward passes, of shape (blocks of rows, kept size, lanes)."""
-        rows, dtype = len(batch.inputs), batch.inputs.dtype
-        layout = self._layout(rows, dtype.itemsize)
-        outputs, kept = np.empty((rows, self.header.n_outputs), dtype), np.empty(layout.kept_size + ALIGNMENT, dtype)
-        self._run(batch, layout, 0, outputs, kept, outputs, outputs)
-        start = -kept.ctypes.data % ALIGNMENT // dtype.itemsize
-        return kept[start : start + layout.kept_size].reshape(-1, self.header.kept_size, layout.lanes)
-
     def _run(
         self,
         batch: Batch,
@@ -117,9 +108,9 @@ class Program:
         of_inputs: Array,
         of_weights: Array,
     ) -> None:
-        inputs, weights, workers = batch
+        inputs, weights, threads = batch
         lanes, chunk_rows, chunks, _, worker_size, most_workers = layout
-        workers = min(workers, most_workers)
+        workers = min(threads.limit, most_workers)
         needed = workers * worker_size * inputs.itemsize + ALIGNMENT
         try:
             memory = self._spare_memory.pop()
@@ -139,7 +130,7 @@ class Program:
             of_weights,
         )
         sizes = (len(inputs), chunk_rows, chunks, self._worker_vectors, flags)
-        threads.crew(8 * inputs.itemsize, lanes).run(workers, arrays, sizes)
+        crew(8 * inputs.itemsize, lanes).run(threads, workers, arrays, sizes)
         if needed <= _MAX_SPARE_BYTES:
             self._spare_memory.append(memory)
 

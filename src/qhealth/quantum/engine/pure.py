@@ -6,20 +6,24 @@ have reached, which makes a circuit's first layer nearly free.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-
-import numpy as np
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from qhealth.quantum.engine import gf2, layers, planning
 from qhealth.quantum.engine.assembler import Assembler
 from qhealth.quantum.engine.kernels.tables import Kind, Pass, Term
-from qhealth.quantum.engine.layers import Frame, Layer
+from qhealth.quantum.engine.layers import Frame, FramedRotation, Layer
 from qhealth.quantum.engine.observables import PauliTerm
-from qhealth.quantum.engine.operations import Array, Circuit
+from qhealth.quantum.engine.operations import Circuit
 from qhealth.quantum.engine.planning import Turn
-from qhealth.quantum.engine.program import Batch, Program, check_memory
+from qhealth.quantum.engine.program import Program, check_memory
 
-_INVERSE = {Kind.TURN: Kind.UNTURN, Kind.TURN_TWO: Kind.UNTURN_TWO, Kind.PHASE: Kind.UNPHASE, Kind.LOAD: Kind.UNLOAD}
+_INVERSE = {
+    Kind.GROW: Kind.UNGROW,
+    Kind.TURN: Kind.UNTURN,
+    Kind.TURN_TWO: Kind.UNTURN_TWO,
+    Kind.PHASE: Kind.UNPHASE,
+    Kind.LOAD: Kind.UNLOAD,
+}
 
 # Sizes of a state, in qubits. A small one fits a core's first cache. A large one is past its second, and so takes
 # several turns on one tile before it moves to the next.
@@ -29,8 +33,8 @@ _TILE = 11
 _PAIRS_PER_TILE = 4
 # Each tile is a row of the program, so past 2 to this power it is the tiles that grow.
 _MOST_TILES = 6
-
-_STATE_BYTES_AT_ONCE = 16 << 20
+# On fewer qubits than this, a pass costs little more than starting it.
+_FIRST_STAGE = 4
 
 
 def check_state_fits(n_qubits: int) -> None:
@@ -39,40 +43,46 @@ def check_state_fits(n_qubits: int) -> None:
 
 def compile_expectations(circuit: Circuit, observed: Sequence[PauliTerm], n_outputs: int) -> Program:
     rotations, frame = layers.remove_cnots(circuit.n_qubits, circuit.operations)
-    assembler = Assembler(circuit.tape, n_outputs)
-    vector = StateVector(assembler, circuit)
-    fused = layers.fuse(layers.drop_unseen(rotations, frame, observed))
-    vector.evolve(fused, gf2.span(frame.flip(term.x) for term in observed))
-    vector.measure(observed, frame, 0, n_outputs)
-    assembler.backward += vector.backward_passes(0)
-    return assembler.link(vector.state, vector.size)
+    observed_flips = gf2.span(frame.flip(term.x) for term in observed)
 
-
-class States:
-    """The final states of a circuit, with their global phase, in Qiskit's order."""
-
-    def __init__(self, circuit: Circuit) -> None:
-        rotations, frame = layers.remove_cnots(circuit.n_qubits, circuit.operations)
-        fused = layers.fuse(rotations)
-        fused[0].phases[0] = [angle.times(-2) for angle in circuit.phases]
-        assembler = Assembler(circuit.tape, 0)
+    def assemble(fused: list[Layer]) -> Assembler:
+        assembler = Assembler(circuit.tape, n_outputs)
         vector = StateVector(assembler, circuit)
-        vector.evolve(fused)
-        self._program = assembler.link(vector.state, vector.size)
-        self._flips = [qubit.flip for qubit in frame.qubits]
+        vector.evolve(fused, observed_flips)
+        vector.measure(observed, frame, 0, n_outputs)
+        assembler.backward += vector.backward_passes(0)
+        assembler.kept = range(vector.state, vector.state + vector.size)
+        return assembler
 
-    def __call__(self, batch: Batch) -> Array:
-        places = np.zeros(1, np.intp)
-        for flip in self._flips:
-            places = np.concatenate([places, places ^ flip])
-        states = np.empty((len(batch.inputs), len(places)), np.result_type(batch.inputs, np.complex64))
-        step = 32 * max(1, _STATE_BYTES_AT_ONCE // (32 * len(places) * states.itemsize))
-        for rows, part in batch.pieces(step):
-            memory = self._program.final_memory(part)
-            blocks, _, lanes = memory.shape
-            by_row = np.moveaxis(memory.reshape(blocks, -1, 2, lanes).take(places, axis=1), 3, 1)
-            states[rows].view(memory.dtype)[:] = by_row.reshape(blocks * lanes, -1)[: len(part.inputs)]
-        return states
+    return _cheapest(circuit, layers.drop_unseen(rotations, frame, observed), assemble)
+
+
+def compile_states(circuit: Circuit) -> Program:
+    """The outputs are the real and imaginary part of each final amplitude, in Qiskit's order and with its phase."""
+    check_state_fits(circuit.n_qubits)
+    rotations, frame = layers.remove_cnots(circuit.n_qubits, circuit.operations)
+
+    def assemble(fused: list[Layer]) -> Assembler:
+        assembler = Assembler(circuit.tape, 2 << circuit.n_qubits)
+        vector = StateVector(assembler, circuit)
+        vector.evolve([Layer(phases={0: [angle.times(-2) for angle in circuit.phases]}), *fused])
+        vector.gather(frame)
+        return assembler
+
+    return _cheapest(circuit, rotations, assemble)
+
+
+def _cheapest(
+    circuit: Circuit, rotations: Sequence[FramedRotation], assemble: Callable[[list[Layer]], Assembler]
+) -> Program:
+    """Stages shrink the state but break up layers, so try it with and without them."""
+    options = (
+        assemble(
+            [layer for stage in layers.stages(rotations, circuit.n_qubits, n_late) for layer in layers.fuse(stage)]
+        )
+        for n_late in sorted({0, max(0, circuit.n_qubits - _FIRST_STAGE)})
+    )
+    return min(options, key=Assembler.cycles).link()
 
 
 class StateVector:
@@ -87,8 +97,10 @@ class StateVector:
         self._reversible: list[Pass] = []
         self._measurements: list[Pass] = []
 
-        assembler.forward.append(Pass(Kind.CLEAR, self.state, inner=self.size))
+        self._clearing = len(assembler.forward)
+        assembler.forward.append(Pass(Kind.CLEAR, self.state, inner=2))
         if circuit.amplitudes:
+            self._start_from_zeros()
             terms = (Term(2 * index, *value) for index, value in circuit.amplitudes.items())
             self._add(assembler.with_terms(self._pass(Kind.LOAD)._replace(variant=True), terms))
         else:
@@ -114,12 +126,23 @@ class StateVector:
                 self._measurements += self._parity_passes(sweep, terms)
         self._assembler.forward += [Pass(Kind.CLEAR, result, inner=n_results), *self._measurements]
 
+    def gather(self, frame: Frame) -> None:
+        """Copy the amplitudes to the outputs."""
+        self._start_from_zeros()
+        in_order = tuple(qubit.flip for qubit in frame.qubits)
+        self._assembler.forward.append(self._assembler.with_walk(self._pass(Kind.GATHER), in_order))
+
     def backward_passes(self, cotangent: int) -> list[Pass]:
-        return [
-            Pass(Kind.CLEAR, self._costate, inner=self.size),
-            *(sweep._replace(kind=Kind.UNMEASURE, result=cotangent) for sweep in self._measurements),
-            *(sweep._replace(kind=_INVERSE[Kind(sweep.kind)]) for sweep in reversed(self._reversible)),
+        unmeasure = [
+            sweep._replace(kind=Kind.UNMEASURE, result=cotangent, overwrite=k == 0)
+            for k, sweep in enumerate(self._measurements)
         ]
+        undo = [sweep._replace(kind=_INVERSE[Kind(sweep.kind)]) for sweep in reversed(self._reversible)]
+        return unmeasure + undo if unmeasure else []
+
+    def _start_from_zeros(self) -> None:
+        """For a pass that reads outside the support so far, where there would otherwise be leftovers."""
+        self._assembler.forward[self._clearing] = Pass(Kind.CLEAR, self.state, inner=self.size)
 
     def _pass(self, kind: Kind) -> Pass:
         return Pass(kind, self.state, self._costate, self._table)
@@ -128,7 +151,18 @@ class StateVector:
         self._assembler.forward.append(sweep)
         self._reversible.append(sweep)
 
-    def _add_turns(self, turns: Iterable[Turn]) -> None:
+    def _add_turns(self, turns: Sequence[Turn]) -> None:
+        """A layer's turns commute, so those that double the support go last."""
+        fresh = [turn for turn in turns if gf2.is_constant_on(self._support, turn.qubit.parity)]
+        self._add_pairs([turn for turn in turns if turn not in fresh])
+        for _, (flip, _), quaternion in sorted(fresh, key=lambda turn: turn.qubit):
+            sweep = self._pass(Kind.GROW)._replace(flip=flip, quaternion=quaternion)
+            self._add(self._assembler.with_walk(sweep, self._support))
+            self._support = gf2.span([flip], self._support)
+
+    def _add_pairs(self, turns: Sequence[Turn]) -> None:
+        if any(gf2.remainder(self._support, turn.qubit.flip) for turn in turns):
+            self._start_from_zeros()
         ordered = sorted(turns)  # By form, so that few turns have to run in their partner's costlier one.
         odd = len(ordered) % 2
         pairs = [ordered[:1]] * odd + [ordered[k : k + 2] for k in range(odd, len(ordered), 2)]

@@ -18,6 +18,7 @@ from qhealth.quantum.engine.kernels.tables import Kind, Pass, Term
 from qhealth.quantum.engine.operations import Array, Circuit, Rotation
 from qhealth.quantum.engine.program import Batch, Gradients, Program, Wanted
 from qhealth.quantum.engine.tape import Tape, Uses, Value
+from qhealth.quantum.engine.threads import Threads
 
 Evaluate: TypeAlias = Callable[[Batch], Array]
 
@@ -65,7 +66,7 @@ class ParameterShift:
         uses = np.array([circuit.tape.uses[knob.register] for knob in knobs], int)
         return _compile_values(circuit.tape, knobs), uses, self._evaluator(opened)
 
-    def _slopes(self, knobs: Array, shifted: Array, threads: int) -> Array:
+    def _slopes(self, knobs: Array, shifted: Array, threads: Threads) -> Array:
         """The slope of each output in each shifted knob, of shape (rows, shifted, outputs)."""
         _, _, evaluate = self._opened
         n_amplitudes, no_weights = len(self._circuit.amplitudes), np.empty((1, 0), knobs.dtype)

@@ -67,7 +67,7 @@ class _Setting:
                 else Rotation(Axis.Y, qubit, constant(-pi / 2))
                 for qubit in gf2.bits(x)
             ]
-            self._states = pure.States(replace(circuit, operations=[*circuit.operations, *to_z]))
+            self._states = pure.compile_states(replace(circuit, operations=[*circuit.operations, *to_z], phases=[]))
             unmeasured = tuple(1 << qubit for qubit in range(circuit.n_qubits) if qubit not in qubits)
             self._indices = np.array(gf2.members(unmeasured))[:, None] | subsets
 
@@ -76,8 +76,8 @@ class _Setting:
         if self._states is None:
             probabilities = self._moments.forward(batch)[0] @ self._moments_to_probabilities
         else:
-            states = self._states(batch)
-            probabilities = (states.real**2 + states.imag**2)[:, self._indices].sum(axis=1)
+            squares = np.square(self._states.forward(batch)[0])
+            probabilities = (squares[:, ::2] + squares[:, 1::2])[:, self._indices].sum(axis=1)
         return probabilities
 
 

@@ -14,14 +14,15 @@ from numpy.typing import ArrayLike, DTypeLike
 from qiskit import QuantumCircuit
 from qiskit.circuit import Parameter
 
-from qhealth.quantum.engine import mixed, pure
+from qhealth.quantum.engine import pure
 from qhealth.quantum.engine.channels import Noise
 from qhealth.quantum.engine.estimators import Estimator, Extrapolated, Measurement
 from qhealth.quantum.engine.gates import lower
+from qhealth.quantum.engine.idle import busy_qubits
 from qhealth.quantum.engine.observables import as_observables, pauli_terms
 from qhealth.quantum.engine.operations import Array
-from qhealth.quantum.engine.program import Batch, Wanted
-from qhealth.quantum.engine.threads import default_threads
+from qhealth.quantum.engine.program import Batch, Program, Wanted
+from qhealth.quantum.engine.threads import Threads, default_limit
 
 
 class Simulator:
@@ -33,7 +34,8 @@ class Simulator:
 
     Args:
         circuit: Any unitary circuit. It may start with Qiskit Machine Learning's `raw_feature_vector`, for amplitude
-            encoding; rows are then scaled to unit length. Barriers and final measurements are ignored.
+            encoding; rows are then scaled to unit length. Barriers and final measurements are ignored, and qubits
+            that nothing acts on or observes take no memory.
         input_params: The parameters that the columns of `inputs` give, in order.
         weight_params: The parameters that `weights` gives, in order.
         observables: One Pauli sum or several. By default, Z on each qubit, qubit 0 first.
@@ -74,9 +76,7 @@ class Simulator:
     ) -> None:
         self.input_params, self.weight_params = _parameter_lists(circuit, input_params, weight_params)
         _check_options(noise, shots, noise_scales, threads)
-        pure.check_state_fits(circuit.num_qubits)
         self.circuit = circuit.copy()
-        self.observables = as_observables(observables, circuit.num_qubits)
         self.noise, self.shots, self.noise_scales, self.threads = noise, shots, noise_scales, threads
         self.dtype = _precision(dtype)
 
@@ -86,9 +86,9 @@ class Simulator:
         self.ideal_gates: Counter[str] = Counter(channels.ideal_gates if channels else ())
         if channels is not None:
             channels.check_it_applied(circuit.num_qubits)
-        if self._lowered.is_noisy:
-            mixed.check_density_fits(circuit.num_qubits)
+        pure.check_state_fits(len(busy_qubits(self._lowered)))
 
+        self.observables = as_observables(observables, circuit.num_qubits)
         terms, rng = pauli_terms(self.observables), np.random.default_rng(seed)
         measurement = Measurement(terms, len(self.observables), shots, parameter_shift, rng)
         self._estimator: Estimator
@@ -129,7 +129,8 @@ class Simulator:
         if self._lowered.is_noisy:
             raise ValueError("A noisy circuit has no state vector; build the simulator without noise.")
         batch = self.batch(inputs, weights)
-        return self._checked(self._states(batch), batch)
+        parts, _ = self._states.forward(batch)
+        return self._checked(parts, batch).view(np.result_type(parts, np.complex64))
 
     def astype(self, dtype: DTypeLike) -> Simulator:
         """The same simulator in another precision. The two share one sequence of shots."""
@@ -139,7 +140,7 @@ class Simulator:
 
     # The three steps below are for autograd systems, which hold on to a batch between its two directions.
 
-    def batch(self, inputs: ArrayLike | None, weights: ArrayLike | None, threads: int | None = None) -> Batch:
+    def batch(self, inputs: ArrayLike | None, weights: ArrayLike | None, threads: Threads | None = None) -> Batch:
         n_inputs, n_weights = len(self.input_params), len(self.weight_params)
         angles = self._real(() if weights is None else weights, "weights")
         if inputs is None:
@@ -153,7 +154,7 @@ class Simulator:
             raise ValueError(
                 f"weights must have shape ({n_weights},) or ({len(rows)}, {n_weights}), not {angles.shape}."
             )
-        return Batch(rows, angles, threads or self.threads or default_threads())
+        return Batch(rows, angles, threads or Threads(self.threads or default_limit()))
 
     def forward(self, batch: Batch, keep: bool) -> tuple[Array, Any]:
         """The expectations and, if `keep`, what `backward` can reuse from computing them."""
@@ -167,8 +168,8 @@ class Simulator:
         return self._estimator.backward(batch, [cotangent], wanted, kept)[0]
 
     @cached_property
-    def _states(self) -> pure.States:
-        return pure.States(self._lowered)
+    def _states(self) -> Program:
+        return pure.compile_states(self._lowered)
 
     def _real(self, values: ArrayLike, name: str) -> Array:
         array = np.asarray(values)
@@ -198,13 +199,17 @@ def _parameter_lists(
     if not all(isinstance(parameter, Parameter) for parameter in listed):
         raise TypeError("input_params and weight_params must hold Qiskit Parameters, such as feature_map.parameters.")
     if repeated := [parameter.name for parameter, count in listed.items() if count > 1]:
-        raise ValueError(f"input_params and weight_params list {', '.join(repeated)} more than once.")
+        raise ValueError(f"input_params and weight_params list {_some(repeated)} more than once.")
     if missing := [parameter.name for parameter in circuit.parameters if parameter not in listed]:
         raise ValueError(
-            f"The circuit's parameters {', '.join(missing)} are in neither input_params nor weight_params. "
+            f"The circuit's parameters {_some(missing)} are in neither input_params nor weight_params. "
             "Pass the circuit's own Parameter objects: others with the same names are different parameters."
         )
     return inputs, weights
+
+
+def _some(names: Sequence[str]) -> str:
+    return ", ".join(names[:5]) + (f" and {len(names) - 5} more" if len(names) > 5 else "")
 
 
 def _check_options(noise: Any, shots: int | None, noise_scales: Sequence[int] | None, threads: int | None) -> None:

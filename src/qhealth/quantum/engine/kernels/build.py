@@ -4,9 +4,9 @@ from typing import Any
 
 from numba.core import types
 
+from qhealth.quantum.engine.kernels.crew import enter
 from qhealth.quantum.engine.kernels.lanes import LanesType, kernel, row_type
 from qhealth.quantum.engine.kernels.tables import Job
-from qhealth.quantum.engine.kernels.crew import enter
 
 
 def compile_kernels(bits: int, lanes: int) -> tuple[str, bytes]:

@@ -35,6 +35,12 @@ def inlined(function: _F) -> _F:
     return cast(_F, numba.njit(forceinline=True, **_OPTIONS)(function))
 
 
+def spliced(function: _F) -> _F:
+    """Paste a function into its caller before compiling. Numba compiles a callee again at each level above it, so this
+    saves seconds on those that reach all the kernels."""
+    return cast(_F, numba.njit(inline="always", **_OPTIONS)(function))
+
+
 def _primitive(typer: Callable[..., Any]) -> Callable[..., Any]:
     return cast(Callable[..., Any], intrinsic(typer))
 

@@ -1,6 +1,6 @@
-"""Passes over real vectors: loading registers, and the sparse maps that evolve a density matrix."""
+"""Passes that move numbers: filling, loading and reading a state, and the sparse maps that evolve a density matrix."""
 
-from qhealth.quantum.engine.kernels.lanes import Lanes, at, inlined, splat, sqrt
+from qhealth.quantum.engine.kernels.lanes import Lanes, at, complex_at, inlined, splat, sqrt
 from qhealth.quantum.engine.kernels.machine import Machine, advance
 from qhealth.quantum.engine.kernels.tables import Pass
 
@@ -10,6 +10,17 @@ def fill(machine: Machine, sweep: Pass, value: float) -> None:
     state = at(machine.arena, sweep.state)
     for i in range(sweep.inner):
         state[i] = splat(state, value)
+
+
+@inlined
+def gather(machine: Machine, sweep: Pass) -> None:
+    """Copy amplitudes to the result, in the order of the walk."""
+    state, result = complex_at(machine.arena, sweep.state), complex_at(machine.arena, sweep.result)
+    walk = at(machine.walks, sweep.walk)
+    i = 0
+    for visit in range(1, sweep.inner + 1):
+        result[visit - 1] = state[i]
+        i = advance(i, walk, visit)
 
 
 @inlined

@@ -69,11 +69,13 @@ def unmeasure(machine: Machine, sweep: Pass) -> None:
     state, costate = complex_at(machine.arena, sweep.state), complex_at(machine.arena, sweep.costate)
     walk = at(machine.walks, sweep.walk)
     table = _tabulate(machine, sweep, at(machine.arena, sweep.result), False)
+    zero = splat(table, 0.0)
     i, visit = 0, 0
     for run in range(sweep.rounds * sweep.outer):
         weight = table[run & (sweep.outer - 1)]
         for _ in range(sweep.inner):
-            (ar, ai), (co_r, co_i) = state[i], costate[i ^ sweep.flip]
+            ar, ai = state[i]
+            co_r, co_i = (zero, zero) if sweep.overwrite else costate[i ^ sweep.flip]
             if sweep.variant:
                 costate[i ^ sweep.flip] = (co_r + weight * ai, co_i - weight * ar)
             else:

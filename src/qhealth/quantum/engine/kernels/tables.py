@@ -71,6 +71,9 @@ class Kind(IntEnum):
     UNLOAD = 11
     MIX = 12
     MIX_GRADIENT = 13
+    GATHER = 14
+    GROW = 15
+    UNGROW = 16
 
 
 class Form(IntEnum):
@@ -104,7 +107,8 @@ class Pass(NamedTuple):
     second_flip: int = 0
     quaternion: int = 0  # Registers.
     second_quaternion: int = 0
-    variant: int = 0  # For turns, a `Form`; for measuring, whether imaginary; for loading, whether normalised.
+    variant: int = 0  # A turn's `Form`; whether a measurement is imaginary; whether a load is normalised.
+    overwrite: int = 0  # Whether an UNMEASURE is the first, which sets the costate that the others add to.
 
 
 class Term(NamedTuple):
@@ -166,12 +170,12 @@ ALIGNMENT = 64
 # The counters that threads share, in the words before a job.
 CLAIMED = 0  # Chunks taken so far.
 SEATS = 1  # How many more helpers the job has memory for.
-LEFT = 2  # Helpers that have finished.
-AWAKE = 3  # Helpers that are watching for a seat.
-N_COUNTERS = 4
+LEFT = 2  # Workers that have finished.
+N_COUNTERS = 3
 
-# Passed for the number of helpers, to say that the calling thread is one.
+# Roles, passed in place of the caller's number of helpers.
 AS_HELPER = -1
+AS_MEMBER = -2
 # The C function that gives up the core, which the loader supplies.
 YIELD_SYMBOL = "qhealth_yield"
 

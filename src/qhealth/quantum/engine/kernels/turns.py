@@ -17,6 +17,18 @@ Brackets: TypeAlias = tuple[Lanes, Lanes, Lanes]
 
 
 @inlined
+def grow(machine: Machine, sweep: Pass) -> None:
+    """Turn a qubit that is in |0>. The partners are written without being read, so they need not hold zeros."""
+    state, walk = complex_at(machine.arena, sweep.state), at(machine.walks, sweep.walk)
+    w, x, y, z = _gate(machine.values, sweep.quaternion, 1.0)
+    i = 0
+    for visit in range(1, sweep.inner + 1):
+        ar, ai = state[i]
+        state[i], state[i ^ sweep.flip] = (w * ar + z * ai, w * ai - z * ar), (y * ar + x * ai, y * ai - x * ar)
+        i = advance(i, walk, visit)
+
+
+@inlined
 def turn(machine: Machine, sweep: Pass, form: Form) -> None:
     state, walk = complex_at(machine.arena, sweep.state), at(machine.walks, sweep.walk)
     gate = _gate(machine.values, sweep.quaternion, 1.0)
@@ -28,7 +40,8 @@ def turn(machine: Machine, sweep: Pass, form: Form) -> None:
 
 
 @inlined
-def unturn(machine: Machine, sweep: Pass, form: Form) -> None:
+def unturn(machine: Machine, sweep: Pass, form: Form, grew: bool) -> None:
+    """If the turn `grew` the state, no earlier pass looks at the partners, so they are not restored."""
     state, costate = complex_at(machine.arena, sweep.state), complex_at(machine.arena, sweep.costate)
     walk = at(machine.walks, sweep.walk)
     inverse = _gate(machine.values, sweep.quaternion, -1.0)
@@ -39,8 +52,10 @@ def unturn(machine: Machine, sweep: Pass, form: Form) -> None:
         j = i ^ sweep.flip
         a, b, co_a, co_b = state[i], state[j], costate[i], costate[j]
         brackets = _add_brackets(brackets, co_a, co_b, a, b, form)
-        state[i], state[j] = _apply(inverse, a, b, form)
-        costate[i], costate[j] = _apply(inverse, co_a, co_b, form)
+        state[i], b = _apply(inverse, a, b, form)
+        costate[i], co_b = _apply(inverse, co_a, co_b, form)
+        if not grew:
+            state[j], costate[j] = b, co_b
         i = advance(i, walk, visit)
     _hand_over(brackets, at(machine.adjoints, sweep.quaternion), form)
 

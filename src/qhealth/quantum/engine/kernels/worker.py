@@ -1,6 +1,8 @@
 """One thread's share of a call: it takes rows a block of lanes at a time through the tape and the passes."""
 
-from typing import Any
+from typing import Any, cast
+
+import numpy as np
 
 from qhealth.quantum.engine.kernels import linear, parities, tables, tape, turns
 from qhealth.quantum.engine.kernels.lanes import (
@@ -12,6 +14,7 @@ from qhealth.quantum.engine.kernels.lanes import (
     kernel,
     scalars_at,
     splat,
+    spliced,
     table_view,
     width,
 )
@@ -19,9 +22,11 @@ from qhealth.quantum.engine.kernels.machine import Machine
 from qhealth.quantum.engine.kernels.tables import FIRST_PARAMETER, ONE, Form, Header, Kind, Pass, Step, Term
 
 _headers, _steps, _passes, _terms = (table_view(row) for row in (Header, Step, Pass, Term))
+# Numba would compile a second copy of each callee for a literal 0.
+_FIRST = cast(int, np.int64(0))
 
 
-@kernel
+@spliced
 def work(job: Any, counters: Pointer, worker: int) -> None:
     chunk = fetch_add(at(counters, tables.CLAIMED), 1)
     if chunk < job.chunks:
@@ -45,11 +50,11 @@ def _start(job: Any, worker: int) -> tuple[Header, Machine]:
     if not job.flags & tables.ROW_WEIGHTS:
         for k in range(header.n_weights):
             values[FIRST_PARAMETER + k] = splat(values, job.weights[0][k])
-        tape.evaluate(_steps(program, header.steps), 0, header.first_input_step, values)
+        tape.evaluate(_steps(program, header.steps), _FIRST, header.first_input_step, values)
     return header, Machine(values, adjoints, arena, _terms(program, header.terms), at(program, header.walks))
 
 
-@inlined
+@spliced
 def _run_chunk(job: Any, header: Header, machine: Machine, chunk: int) -> None:
     steps, passes = _steps(job.program[0], header.steps), _passes(job.program[0], header.passes)
     values, adjoints, arena = machine.values, machine.adjoints, machine.arena
@@ -65,13 +70,13 @@ def _run_chunk(job: Any, header: Header, machine: Machine, chunk: int) -> None:
         _read_rows(at(job.inputs[0], row * n_inputs), count, n_inputs, inputs, 1.0)
         if row_weights:
             _read_rows(at(job.weights[0], row * n_weights), count, n_weights, weights, 1.0)
-        tape.evaluate(steps, 0 if row_weights else header.first_input_step, header.n_steps, values)
+        tape.evaluate(steps, _FIRST if row_weights else header.first_input_step, header.n_steps, values)
 
         store = at(aligned(job.kept[0]), row // lanes * header.kept_size)
         if backward and kept:
             _copy(store, at(arena, header.kept_start), header.kept_size)
         else:
-            _execute(machine, passes, 0, header.first_backward_pass)
+            _execute(machine, passes, _FIRST, header.first_backward_pass)
         if not backward:
             _write_rows(arena, count, n_outputs, at(job.outputs[0], row * n_outputs))
             if kept:
@@ -87,13 +92,13 @@ def _run_chunk(job: Any, header: Header, machine: Machine, chunk: int) -> None:
             _write_rows(input_adjoints, count, n_inputs, at(job.input_gradients[0], row * n_inputs))
             _clear(input_adjoints, n_inputs)
         if job.flags & tables.ROW_GRADIENTS:
-            tape.differentiate(steps, 0, header.first_input_step, values, adjoints)
+            tape.differentiate(steps, _FIRST, header.first_input_step, values, adjoints)
             _write_rows(weight_adjoints, count, n_weights, at(job.weight_gradients[0], row * n_weights))
             _clear(weight_adjoints, n_weights)
 
     # Each chunk has a sum of its own, so no bit of the total depends on which worker took which chunk.
     if backward and not job.flags & tables.ROW_GRADIENTS:
-        tape.differentiate(steps, 0, header.first_input_step, values, adjoints)
+        tape.differentiate(steps, _FIRST, header.first_input_step, values, adjoints)
         _sum_lanes(weight_adjoints, n_weights, at(job.weight_gradients[0], chunk * n_weights))
         _clear(weight_adjoints, n_weights)
 
@@ -119,9 +124,13 @@ def _execute(machine: Machine, passes: Pointer, first: int, last: int) -> None:
         elif kind == Kind.TURN:
             turns.turn(machine, sweep, Form.REAL)
         elif kind == Kind.UNTURN and sweep.variant == Form.COMPLEX:
-            turns.unturn(machine, sweep, Form.COMPLEX)
+            turns.unturn(machine, sweep, Form.COMPLEX, False)
         elif kind == Kind.UNTURN:
-            turns.unturn(machine, sweep, Form.SPLIT)
+            turns.unturn(machine, sweep, Form.SPLIT, False)
+        elif kind == Kind.GROW:
+            turns.grow(machine, sweep)
+        elif kind == Kind.UNGROW:
+            turns.unturn(machine, sweep, Form.COMPLEX, True)
         elif kind == Kind.PHASE:
             parities.phase(machine, sweep)
         elif kind == Kind.UNPHASE:
@@ -134,6 +143,8 @@ def _execute(machine: Machine, passes: Pointer, first: int, last: int) -> None:
             linear.mix(machine, sweep)
         elif kind == Kind.MIX_GRADIENT:
             linear.mix_gradient(machine, sweep)
+        elif kind == Kind.GATHER:
+            linear.gather(machine, sweep)
         elif kind == Kind.LOAD:
             linear.load(machine, sweep)
         elif kind == Kind.UNLOAD:

@@ -1,0 +1,40 @@
+"""Leaves out the qubits that nothing acts on or observes, as most are once a circuit is laid out on a device."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from qhealth.quantum.engine import gf2
+from qhealth.quantum.engine.observables import PauliTerm
+from qhealth.quantum.engine.operations import Channel, Circuit, Cnot, Operation, Rotation
+
+
+def busy_qubits(circuit: Circuit) -> set[int]:
+    """One-qubit noise alone does not count, because it cannot reach another qubit."""
+    acting = (op for op in circuit.operations if not isinstance(op, Channel) or len(op.qubits) > 1)
+    return {qubit for op in acting for qubit in op.qubits} | {
+        k for index in circuit.amplitudes for k in gf2.bits(index)
+    }
+
+
+def without_idle_qubits(circuit: Circuit, observed: Sequence[PauliTerm]) -> tuple[Circuit, list[PauliTerm]]:
+    kept = busy_qubits(circuit) | {qubit for term in observed for qubit in gf2.bits(term.x | term.z)} or {0}
+    if len(kept) == circuit.n_qubits:
+        return circuit, list(observed)
+    place = {qubit: k for k, qubit in enumerate(sorted(kept))}
+
+    def packed(mask: int) -> int:
+        return sum(1 << place[qubit] for qubit in gf2.bits(mask))
+
+    def moved(operation: Operation) -> Operation:
+        qubits = tuple(place[qubit] for qubit in operation.qubits)
+        if isinstance(operation, Rotation):
+            return operation._replace(qubit=qubits[0])
+        return Cnot(*qubits) if isinstance(operation, Cnot) else operation._replace(qubits=qubits)
+
+    smaller = replace(
+        circuit,
+        n_qubits=len(kept),
+        operations=[moved(operation) for operation in circuit.operations if operation.qubits[0] in kept],
+        amplitudes={packed(index): amplitude for index, amplitude in circuit.amplitudes.items()},
+    )
+    return smaller, [term._replace(x=packed(term.x), z=packed(term.z)) for term in observed]
