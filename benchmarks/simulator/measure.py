@@ -13,8 +13,6 @@ from benchmarks.simulator.worker import Worker
 # The simulators take turns, so that a slow spell of the machine falls on all of them.
 ROUNDS = 3
 ROUND_SECONDS = 0.15
-# A step this long is steady enough to be timed once.
-LONG_STEP_SECONDS = 1.0
 TOLERANCE = 1e-4
 
 
@@ -44,8 +42,7 @@ def side_by_side(
     ours.call("prepare", build, rows, {})
     for _ in range(ROUNDS):
         for name, timing in timings.items():
-            if not LONG_STEP_SECONDS < timing.step_seconds < np.inf:
-                timing.step_seconds = min(timing.step_seconds, workers[name].call("median_seconds", ROUND_SECONDS))
+            timing.step_seconds = min(timing.step_seconds, workers[name].call("median_seconds", ROUND_SECONDS))
     return timings
 
 

@@ -50,7 +50,8 @@ def jitted_step(
 
     def job(inputs: Any, weights: Any, cotangent: Any) -> tuple[Any, Any, Any]:
         if chunk and len(inputs) > chunk:
-            parts = tuple(array.reshape(-1, chunk, array.shape[1]) for array in (inputs, cotangent))
+            size = max(size for size in range(1, chunk + 1) if len(inputs) % size == 0)
+            parts = tuple(array.reshape(-1, size, array.shape[1]) for array in (inputs, cotangent))
             values, by_input, by_weight = jax.lax.map(lambda part: job(part[0], weights, part[1]), parts)
             return values.reshape(cotangent.shape), by_input.reshape(inputs.shape), by_weight.sum(0)
         values, pull_back = jax.vjp(jax.vmap(row, in_axes=(0, None)), inputs, weights)
