@@ -231,9 +231,11 @@ def test_amplitude_encoding(registers):
     check(case, rng)
 
 
-def test_amplitudes_that_are_all_zero_are_refused():
+def test_amplitudes_that_cannot_be_normalised_are_refused():
     circuit = raw_feature_vector(4)
     simulator = Simulator(circuit, circuit.parameters)
     assert_allclose(simulator.expectations([[0, 0, 5, 0]]), [[1, -1]])
     with pytest.raises(ValueError, match=r"Row 1 .* all zeros"):
         simulator.expectations([[1, 0, 0, 0], [0, 0, 0, 0]])
+    with pytest.raises(ValueError, match="overflow"):
+        simulator.expectations([[1e200, 0, 0, 0]])

@@ -2,11 +2,11 @@
 
 The way of a circuit, module by module:
 
-    gates        any circuit -> Pauli rotations and CNOTs, with its angles on a `tape`
+    gates        any circuit -> the few `operations`, with angles on a `tape` and noise from `channels`
     layers       CNOTs become a relabelling of amplitudes, and rotations fuse into layers
-    pure         layers -> passes over a state vector, forward and back
-    mixed        gates and `channels` -> passes over a density matrix, forward and back
-    program      passes and tape -> one table, and the calls that run it on `kernels`
+    pure         layers -> passes over a state vector, forward and back, as `planning` finds cheapest
+    mixed        noisy operations -> passes over a density matrix, forward and back
+    assembler    passes and tape -> one `program`, which `threads` run on the `native` code of the `kernels`
     estimators   exact values, `shots`, parameter `shift` and extrapolation, behind one interface
     simulator    the public face, which checks arguments and picks among those
 """

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cache, lru_cache, partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -34,10 +34,8 @@ class Batch(NamedTuple):
         """Cut into batches of at most `size` rows, for work whose memory would otherwise grow with the rows."""
         for start in range(0, len(self.inputs), size):
             rows = slice(start, start + size)
-            yield (
-                rows,
-                Batch(self.inputs[rows], self.weights[rows] if len(self.weights) > 1 else self.weights, self.threads),
-            )
+            weights = self.weights[rows] if len(self.weights) > 1 else self.weights
+            yield rows, Batch(self.inputs[rows], weights, self.threads)
 
 
 class Wanted(NamedTuple):
@@ -67,14 +65,10 @@ class Program:
     def __init__(self, header: tables.Header, words: Array, cycles: int) -> None:
         self.header = header
         self._words = words
-        self._cycles = cycles
         self._worker_vectors = 2 * header.n_registers + header.arena_size
         self._layout = lru_cache(maxsize=16)(partial(_lay_out, header.kept_size, self._worker_vectors, cycles))
         # Fresh memory can cost more in page faults than the simulation itself, so each call leaves its own here.
         self._spare_memory: list[Array] = []
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Program, (self.header, self._words, self._cycles)
 
     def forward(self, batch: Batch, keep: bool = False) -> tuple[Array, Array | None]:
         """The outputs and, if asked and small enough, what spares `backward` from computing them again."""
@@ -119,16 +113,8 @@ class Program:
         if len(memory) < needed:
             memory = np.empty(needed, np.uint8)
         flags |= tables.KEPT * (kept is not None) | tables.ROW_WEIGHTS * (len(weights) > 1)
-        arrays = (
-            self._words,
-            memory,
-            inputs,
-            weights,
-            outputs,
-            memory if kept is None else kept,
-            of_inputs,
-            of_weights,
-        )
+        store = memory if kept is None else kept
+        arrays = (self._words, memory, inputs, weights, outputs, store, of_inputs, of_weights)
         sizes = (len(inputs), chunk_rows, chunks, self._worker_vectors, flags)
         crew(8 * inputs.itemsize, lanes).run(threads, workers, arrays, sizes)
         if needed <= _MAX_SPARE_BYTES:
@@ -137,7 +123,8 @@ class Program:
 
 def _lay_out(kept_vectors: int, worker_vectors: int, cycles: int, rows: int, itemsize: int) -> _Layout:
     """Weight gradients are summed chunk by chunk, so the chunks must not depend on the number of threads."""
-    lanes = VECTOR_BYTES // itemsize if worker_vectors * VECTOR_BYTES <= MAX_WIDE_BYTES else 1
+    widest = MAX_WIDE_BYTES if rows > 2 else MAX_WIDE_BYTES // 16  # For a row or two, most lanes would be empty.
+    lanes = VECTOR_BYTES // itemsize if worker_vectors * VECTOR_BYTES <= widest else 1
     blocks = -(-rows // lanes)
     wanted_chunks = min(_MAX_CHUNKS, 1 << (blocks * cycles // _CYCLES_PER_CHUNK >> 1).bit_length())
     chunk_rows = lanes * max(1, -(-blocks // wanted_chunks))
@@ -145,9 +132,8 @@ def _lay_out(kept_vectors: int, worker_vectors: int, cycles: int, rows: int, ite
     worker_bytes = worker_vectors * lanes * itemsize
     if chunks * worker_bytes > MAX_WIDE_BYTES:
         most_workers = min(chunks, memory_limit() // worker_bytes)
-    return _Layout(
-        lanes, chunk_rows, chunks, blocks * lanes * kept_vectors, worker_vectors * lanes, max(1, most_workers)
-    )
+    kept_size = blocks * lanes * kept_vectors
+    return _Layout(lanes, chunk_rows, chunks, kept_size, worker_vectors * lanes, max(1, most_workers))
 
 
 def check_memory(numbers: int, what: str) -> None:

@@ -76,12 +76,10 @@ def _cheapest(
     circuit: Circuit, rotations: Sequence[FramedRotation], assemble: Callable[[list[Layer]], Assembler]
 ) -> Program:
     """Stages shrink the state but break up layers, so try it with and without them."""
-    options = (
-        assemble(
-            [layer for stage in layers.stages(rotations, circuit.n_qubits, n_late) for layer in layers.fuse(stage)]
-        )
-        for n_late in sorted({0, max(0, circuit.n_qubits - _FIRST_STAGE)})
-    )
+    options = []
+    for n_late in sorted({0, max(0, circuit.n_qubits - _FIRST_STAGE)}):
+        stages = layers.stages(rotations, circuit.n_qubits, n_late)
+        options.append(assemble([layer for stage in stages for layer in layers.fuse(stage)]))
     return min(options, key=Assembler.cycles).link()
 
 
@@ -168,16 +166,19 @@ class StateVector:
         pairs = [ordered[:1]] * odd + [ordered[k : k + 2] for k in range(odd, len(ordered), 2)]
         together = _PAIRS_PER_TILE if len(self._support) >= _LARGE else 1
         for first in range(0, len(pairs), together):
-            group = pairs[first : first + together]
-            qubits = [turn.qubit for pair in group for turn in pair]
-            self._support = gf2.span((qubit.flip for qubit in qubits), self._support)
-            untouched, _ = gf2.split(self._support, (qubit.parity for qubit in qubits))
-            inside = max(_TILE - len(qubits), len(untouched) - _MOST_TILES) if len(group) > 1 else len(untouched)
-            tile = gf2.span((qubit.flip for qubit in qubits), untouched[:inside])
-            sweeps = [self._turn_pass(pair, tile) for pair in group]
-            for start in gf2.members(untouched[inside:]):
-                for sweep in sweeps:
-                    self._add(sweep._replace(start=start))
+            self._add_tiles(pairs[first : first + together])
+
+    def _add_tiles(self, pairs: Sequence[Sequence[Turn]]) -> None:
+        """A tile holds every setting of the turned qubits, and of as many others as fit. One pair needs no tiles."""
+        qubits = [turn.qubit for pair in pairs for turn in pair]
+        self._support = gf2.span((qubit.flip for qubit in qubits), self._support)
+        others, _ = gf2.split(self._support, (qubit.parity for qubit in qubits))
+        inside = max(_TILE - len(qubits), len(others) - _MOST_TILES) if len(pairs) > 1 else len(others)
+        tile = gf2.span((qubit.flip for qubit in qubits), others[:inside])
+        sweeps = [self._turn_pass(pair, tile) for pair in pairs]
+        for start in gf2.members(others[inside:]):
+            for sweep in sweeps:
+                self._add(sweep._replace(start=start))
 
     def _turn_pass(self, pair: Sequence[Turn], tile: gf2.Space) -> Pass:
         first, last = pair[0], pair[-1]
@@ -196,9 +197,7 @@ class StateVector:
             slot = {parity: sum(gf2.dot(parity, v) << k for k, v in enumerate(outer)) for parity in parities}
             placed = (term._replace(slot=slot[parity]) for parity, term in terms if parity in slot)
             # Finishing one slot before the next would stride across the whole state, which only a small one allows.
-            near = (
-                sum(vector < max(outer, default=0) for vector in inner) if len(self._support) > _SMALL else len(inner)
-            )
-            yield self._assembler.with_terms(
-                self._assembler.with_walk(sweep, inner[:near], outer, inner[near:]), placed
-            )
+            is_small = len(self._support) <= _SMALL
+            near = sum(is_small or vector < max(outer, default=0) for vector in inner)
+            walked = self._assembler.with_walk(sweep, inner[:near], outer, inner[near:])
+            yield self._assembler.with_terms(walked, placed)

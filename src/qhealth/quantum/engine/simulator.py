@@ -77,7 +77,10 @@ class Simulator:
         self.input_params, self.weight_params = _parameter_lists(circuit, input_params, weight_params)
         _check_options(noise, shots, noise_scales, threads)
         self.circuit = circuit.copy()
-        self.noise, self.shots, self.noise_scales, self.threads = noise, shots, noise_scales, threads
+        self.noise = copy.deepcopy(noise)
+        self.shots, self.parameter_shift, self.threads = shots, parameter_shift, threads
+        self.noise_scales = None if noise_scales is None else tuple(noise_scales)
+        self._rng = np.random.default_rng(seed)
         self.dtype = _precision(dtype)
 
         channels = None if noise is None else Noise(noise)
@@ -89,8 +92,8 @@ class Simulator:
         pure.check_state_fits(len(busy_qubits(self._lowered)))
 
         self.observables = as_observables(observables, circuit.num_qubits)
-        terms, rng = pauli_terms(self.observables), np.random.default_rng(seed)
-        measurement = Measurement(terms, len(self.observables), shots, parameter_shift, rng)
+        terms = pauli_terms(self.observables)
+        measurement = Measurement(terms, len(self.observables), shots, parameter_shift, self._rng)
         self._estimator: Estimator
         if noise_scales is None or not self.noisy_gates:
             self._estimator = measurement.estimator(self._lowered)
@@ -134,9 +137,15 @@ class Simulator:
 
     def astype(self, dtype: DTypeLike) -> Simulator:
         """The same simulator in another precision. The two share one sequence of shots."""
-        other = copy.copy(self)
-        other.dtype = _precision(dtype)
+        other = object.__new__(type(self))
+        vars(other).update(vars(self), dtype=_precision(dtype))
         return other
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pickle holds the arguments, never compiled tables: another release's kernels could misread those."""
+        arguments = (self.circuit, self.input_params, self.weight_params, self.observables, self.noise, self.shots)
+        options = {name: getattr(self, name) for name in ("dtype", "noise_scales", "parameter_shift", "threads")}
+        return _restore, (arguments, options | {"seed": self._rng})
 
     # The three steps below are for autograd systems, which hold on to a batch between its two directions.
 
@@ -181,10 +190,12 @@ class Simulator:
         if self._lowered.amplitudes:
             failed = ~np.isfinite(outputs).all(axis=1) & np.isfinite(batch.inputs).all(axis=1)
             if failed.any() and np.isfinite(batch.weights).all():
-                raise ValueError(
-                    f"Row {failed.argmax()} gives no state: amplitude encoding cannot normalise all zeros."
-                )
+                raise ValueError(f"Row {failed.argmax()} gives no state: its amplitudes are all zeros, or overflow.")
         return outputs
+
+
+def _restore(arguments: tuple[Any, ...], options: dict[str, Any]) -> Simulator:
+    return Simulator(*arguments, **options)
 
 
 def _parameter_lists(

@@ -93,4 +93,4 @@ def _normaliser(machine: Machine, sweep: Pass) -> Lanes:
         term = machine.terms[k]
         value = machine.values[term.register] * term.scale + term.offset
         total += value * value
-    return 1.0 / sqrt(total)
+    return sqrt(total) / total  # NaN, and not a state of zeros, if the total overflows.

@@ -87,8 +87,8 @@ class Form(IntEnum):
 class Pass(NamedTuple):
     """One sweep over a state.
 
-    It visits `rounds * outer * inner` indices, which span a subspace over GF(2): it begins at `start`, and after the k-th visit
-    it XORs in `walks[walk + trailing_zeros(k)]`.
+    It visits `rounds * outer * inner` indices, which span a subspace over GF(2): it begins at `start`, and after the
+    k-th visit it XORs in `walks[walk + trailing_zeros(k)]`.
     """
 
     kind: int
