@@ -30,3 +30,12 @@ deps: $(INSTALLED)
 # Pin what .venv holds now. The suffix of a local build, such as torch's +cpu, would match nothing elsewhere.
 pins:
 	$(BIN)/python -m pip list --format=freeze --exclude qhealth --exclude pip | sed 's/+.*//' > constraints.txt
+
+# The peers get an environment of their own, so that their pins and ours cannot clash.
+.venv-peers/.installed: benchmarks/peers.txt
+	test -x .venv-peers/bin/python || $(PYTHON) -m venv .venv-peers
+	.venv-peers/bin/python -m pip install --quiet --requirement benchmarks/peers.txt
+	touch $@
+
+benchmark: $(INSTALLED) .venv-peers/.installed
+	@$(BIN)/python -m benchmarks.simulator

@@ -28,7 +28,7 @@ icu:
     learning_rate: 0.0005
     weight_decay: 1e-5
     batch_size: 256
-    max_epochs: 300
+    max_epochs: 1000
     patience: 15 # epochs without a better validation AUROC
 
   encoder: # HQML's autoencoder
@@ -41,7 +41,7 @@ icu:
 
   circuit: # of hqml and quantum_only
     qubits: 4
-    input_scales: [0.01, 0.02, 0.05] # standard deviations to give the inputs; the best on validation rows is kept
+    input_scales: [0.01, 0.02] # standard deviations to give the inputs; the best on validation rows is kept
 
   hqml:
     head: 16 # hidden units after the circuit

@@ -1,5 +1,6 @@
 """What a column means. Sources declare it, and models carry it to check the rows that they score."""
 
+import math
 from pathlib import Path
 from typing import Literal, Self
 
@@ -9,7 +10,7 @@ from pydantic import BaseModel, ConfigDict
 class Record(BaseModel):
     """Immutable data that refuses unknown keys."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     def write(self, path: Path) -> None:
         path.write_text(self.model_dump_json(indent=2) + "\n", encoding="utf-8")
@@ -32,3 +33,7 @@ class Column(Record):
     low: float | None = None
     high: float | None = None
     levels: tuple[str, ...] = ()
+
+    @property
+    def limits(self) -> tuple[float, float]:
+        return -math.inf if self.low is None else self.low, math.inf if self.high is None else self.high

@@ -2,7 +2,6 @@ import pytest
 from support import postgres
 
 from qhealth.sources.mimic.load import load_mimic
-from qhealth.sources.simulated_icu.cohort import simulate_cohort
 
 
 @pytest.fixture(scope="session")
@@ -26,10 +25,3 @@ def loaded(postgres_url):
 @pytest.fixture(scope="session")
 def mimic_demo(open_data):
     return open_data / "mimic-iv-demo-2.2"
-
-
-@pytest.fixture(scope="session")
-def simulated_icu(tmp_path_factory):
-    """A small simulation's folder and cohort."""
-    folder = tmp_path_factory.mktemp("simulated")
-    return folder, simulate_cohort(folder, 300, seed=1)

@@ -1,6 +1,6 @@
 """What the torch models share: dense layers, scoring and saving."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, ClassVar, Self
@@ -31,7 +31,6 @@ class SavedModule(nn.Module):
     """A module that its `architecture` record rebuilds, so that saving it needs no pickle."""
 
     architecture_type: ClassVar[type[Record]]
-    __call__: Callable[[Tensor], Tensor]
 
     def __init__(self, architecture: Any) -> None:
         super().__init__()
@@ -63,7 +62,8 @@ class Network(SavedModule):
 
     def logits(self, features: Features) -> Floats:
         with torch.no_grad():
-            return self.double().eval()(torch.from_numpy(features.astype(np.float64))).numpy()
+            logits: Tensor = self.double().eval()(torch.from_numpy(features.astype(np.float64)))
+        return logits.numpy()
 
     def sizes(self) -> dict[str, int]:
         return {"trainable_parameters": sum(weight.numel() for weight in self.parameters() if weight.requires_grad)}

@@ -174,12 +174,12 @@ def _read_events(records: Path) -> pd.DataFrame:
 
 
 def _summarise(events: pd.DataFrame, stays: pd.Index) -> pd.DataFrame:
-    def values(parameters: tuple[str, ...], low: float | None = 0, high: float | None = np.inf) -> pd.Series:
+    def values(parameters: tuple[str, ...], low: float = 0, high: float = np.inf) -> pd.Series:
         rows = events[events["parameter"].isin(parameters)]
         return rows[rows["value"].between(low, high)].set_index("stay_id")["value"]
 
     def first(parameter: str, column: Column) -> pd.Series:
-        return values((parameter,), column.low, column.high).groupby(level=0).first()
+        return values((parameter,), *column.limits).groupby(level=0).first()
 
     weight = first("Weight", _WEIGHT)
     features = {
@@ -198,4 +198,4 @@ def _summarise(events: pd.DataFrame, stays: pd.Index) -> pd.DataFrame:
 
 
 def _possible(values: pd.Series, column: Column) -> pd.Series:
-    return values.where(values.between(column.low, column.high))
+    return values.where(values.between(*column.limits))

@@ -28,7 +28,7 @@ class TableFile:
 
     def error(self, bad: pd.Series, cause: str) -> InputError:
         """Name the first cell that `bad`, a mask named after its column, marks."""
-        row, others = bad.idxmax(), int(bad.sum()) - 1
+        row, others = bad.index[bad][0], int(bad.sum()) - 1
         cell = self.cells[str(bad.name)][row]
         shown = "an empty cell" if pd.isna(cell) or cell == "" else repr(str(cell)[:40])
         more = f" So it is in {others:,} more of this column's rows." if others else ""

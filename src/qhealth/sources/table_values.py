@@ -40,6 +40,7 @@ def plain_text(cells: pd.Series) -> pd.Series:
 
 def _choice(file: TableFile, column: Column) -> pd.Series:
     text = plain_text(file.cells[column.name])
+    values: pd.Series
     if column.kind == "flag":
         values, allowed = text.map(_FLAGS).astype(float), "1, 0, yes, no, true, false"
     else:
@@ -89,7 +90,7 @@ def _number_text(cells: pd.Series) -> pd.Series:
 
 
 def _in_range(file: TableFile, values: pd.Series, column: Column) -> pd.Series:
-    low, high = -np.inf if column.low is None else column.low, np.inf if column.high is None else column.high
+    low, high = column.limits
     if (impossible := (values < low) | (values > high) | values.abs().eq(np.inf)).any():
         limits = f"{low:g} to {high:g} {column.unit}".strip()
         raise file.error(impossible, f"is outside the possible range, {limits}")

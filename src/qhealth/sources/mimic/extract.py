@@ -70,7 +70,9 @@ def _extract(read: Callable[[str], pd.DataFrame], window_hours: int) -> Cohort:
     types = dict.fromkeys(("stay_id", "subject_id", "hadm_id", "died"), "int64") | {
         column.name: "str" if column.kind == "category" else "float64" for column in (*inputs, SAPS_II)
     }
-    table = kept[list(types)].astype(types).sort_values("stay_id", ignore_index=True).copy()
+    table = kept[list(types)].astype(types).sort_values("stay_id", ignore_index=True)
+    # Only DuckDB keeps the sign of a zero. The copy gathers the columns into one block.
+    table = table.replace(0.0, 0.0).copy()
     return Cohort(table=table, inputs=inputs, severity_score=SAPS_II, flow=flow)
 
 

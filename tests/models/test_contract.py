@@ -1,0 +1,68 @@
+"""What every model promises."""
+
+import json
+
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.special import expit
+from sklearn.metrics import roc_auc_score
+from support.fitted import FITS, fitted
+
+from qhealth.errors import InputError
+from qhealth.models.bundle import RiskModel
+
+every_model = pytest.mark.parametrize("name", FITS)
+
+
+@every_model
+def test_it_learns_but_does_not_beat_the_true_risk(name, made_up_cohort):
+    died = made_up_cohort["died"]
+    assert (
+        0.72 < roc_auc_score(died, fitted(name).risk(made_up_cohort)) < roc_auc_score(died, made_up_cohort["true_risk"])
+    )
+
+
+@every_model
+def test_calibration_undoes_the_class_weights(name, made_up_cohort):
+    model, rate = fitted(name), made_up_cohort["true_risk"].mean()
+    assert expit(model.estimator.logits(model.preprocessor.transform(made_up_cohort))).mean() > 1.8 * rate
+    assert model.risk(made_up_cohort).mean() == pytest.approx(rate, abs=0.02)
+
+
+@every_model
+def test_score_ignores_batch_mates(name, made_up_cohort):
+    model = fitted(name)
+    alone = [model.risk(made_up_cohort.iloc[[row]]).item() for row in range(10)]
+    assert_allclose(alone, model.risk(made_up_cohort)[:10], atol=1e-12)
+
+
+@every_model
+def test_a_saved_folder_gives_the_same_scores_and_holds_no_pickle(name, made_up_cohort, tmp_path):
+    fitted(name).save(tmp_path / name)
+    assert {path.suffix for path in (tmp_path / name).iterdir()} <= {".json", ".safetensors", ".ubj"}
+    assert_array_equal(RiskModel.load(tmp_path / name).risk(made_up_cohort), fitted(name).risk(made_up_cohort))
+
+
+def edit_manifest(**changes):
+    def edit(folder):
+        path = folder / "manifest.json"
+        path.write_text(json.dumps(json.loads(path.read_text()) | changes))
+
+    return edit
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda folder: (folder / "manifest.json").unlink(), "is not a model folder"),
+        (lambda folder: (folder / "manifest.json").write_text("{"), "manifest.json is damaged"),
+        (lambda folder: (folder / "linear.safetensors").write_bytes(b""), "linear.safetensors is missing or damaged"),
+        (edit_manifest(format_version=2, novelty=1), "format version 2.*Upgrade"),
+        (edit_manifest(estimator="os:system"), "'os:system' model, which this release lacks"),
+    ],
+)
+def test_a_bad_folder_is_refused(damage, message, tmp_path):
+    fitted("logistic").save(tmp_path / "model")
+    damage(tmp_path / "model")
+    with pytest.raises(InputError, match=message):
+        RiskModel.load(tmp_path / "model")

@@ -1,0 +1,70 @@
+"""Data outside the repository, and experiments that run outside the workspace."""
+
+import psycopg
+import pytest
+from support.patients import write_challenge_set
+from support.postgres import cluster
+from support.project import Project
+
+from qhealth.sources.mimic.load import load_mimic
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Project(tmp_path / "project")
+
+
+@pytest.fixture
+def challenge(project):
+    stays = {stay: (stay % 2, 10, [f"00:00,Age,{stay}"]) for stay in range(20, 30)}
+    write_challenge_set(project.folder.with_name("raw"), "a", stays)
+    project.set({"icu.source": "challenge2012", "icu.path": "../raw"})
+    project.commit()
+    return project.folder.with_name("raw")
+
+
+def test_a_changed_file_reruns_extraction_and_a_small_cohort_stops_the_run(project, challenge):
+    assert "The cohort is too small to train on: it has 10 patients" in project.run(
+        "dvc", "repro", "icu_evaluate", succeeds=False
+    )
+    assert project.stages_run("repro", "icu_extract") == {"icu_fingerprint"}
+    (challenge / "set-a/20.txt").write_text("Time,Parameter,Value\n00:00,Age,99\n")
+    assert project.stages_run("repro", "icu_extract") == {"icu_fingerprint", "icu_extract"}
+
+
+def test_a_changed_database_reruns_extraction(project, simulated_icu):
+    with cluster() as url:
+        load_mimic(simulated_icu[0], url)
+        project.env["MIMIC_URL"] = url
+        project.set({"icu.source": "mimic"})
+        project.run("dvc", "repro", "icu_extract")
+        assert project.metrics("icu_cohort")["deaths"] > 0
+        assert project.stages_run("repro", "icu_extract") == {"icu_fingerprint"}
+        with psycopg.connect(url) as connection:
+            connection.execute("UPDATE mimiciv_hosp.admissions SET hospital_expire_flag = 0")
+        assert project.stages_run("repro", "icu_extract") == {"icu_fingerprint", "icu_extract"}
+        assert project.metrics("icu_cohort")["deaths"] == 0
+
+
+def test_a_queued_experiment_runs_the_queued_code_on_the_checkouts_data(project, challenge):
+    stage = project.folder / "src/qhealth/studies/icu/extract.py"
+    original = stage.read_text()
+    stage.write_text(original.replace('"patients": patients', '"patients": patients, "code": "queued", "at": __file__'))
+    project.run("dvc", "exp", "run", "--queue", "--name", "later", "icu_extract")
+    stage.write_text(original.replace('"patients": patients', '"patients": patients, "code": "edited", "at": __file__'))
+    project.run("dvc", "exp", "run", "--temp", "--name", "now", "icu_extract")
+    project.run("dvc", "exp", "run", "--run-all")
+
+    for name, code in {"later": "queued", "now": "edited"}.items():
+        revision = project.run("git", "for-each-ref", "--format=%(objectname)", f"refs/exps/*/*/{name}").strip()
+        metrics = project.metrics("icu_cohort", revision)
+        assert (metrics["code"], metrics["patients"]) == (code, 10)
+        assert "/.dvc/tmp/exps/" in metrics["at"]
+
+
+def test_a_bad_param_stops_the_first_stage(project):
+    project.set({"icu.xgboost.max_depth": -1})
+    output = project.run("dvc", "repro", succeeds=False)
+    assert "icu.xgboost.max_depth=-1 is not allowed" in output
+    assert output.count("Running stage") == 1
+    assert "Traceback" not in output

@@ -1,0 +1,71 @@
+"""dvc.yaml against the code that it runs."""
+
+import configparser
+import subprocess
+import sys
+
+import pytest
+from ruamel.yaml import YAML
+from support.stage_code import ROOT, code_of, params_of
+
+STAGES = YAML(typ="safe").load(ROOT / "dvc.yaml")["stages"]
+STUDY_STAGES = [name for name in STAGES if name != "params_check"]
+
+
+def module_of(stage):
+    return "qhealth.studies." + STAGES[stage]["cmd"].removeprefix("./stage ")
+
+
+def tracked_params(stage):
+    return {key for key in STAGES[stage].get("params", []) if isinstance(key, str)}
+
+
+def leaves(params, prefix=""):
+    for key, value in params.items():
+        yield from leaves(value, f"{prefix}{key}.") if isinstance(value, dict) else [prefix + key]
+
+
+@pytest.mark.parametrize("stage", STAGES)
+def test_stage_depends_on_exactly_the_code_that_it_imports(stage):
+    deps = [ROOT / dep for dep in STAGES[stage]["deps"] if dep.startswith("src/")]
+    declared = {file for dep in deps for file in (dep.rglob("*.py") if dep.is_dir() else [dep])}
+    assert declared == set(code_of(module_of(stage))), "run `make deps`"
+
+
+@pytest.mark.parametrize("stage", STAGES)
+def test_stage_depends_on_the_sql_if_and_only_if_it_runs_it(stage):
+    runs_sql = ROOT / "src/qhealth/sources/mimic/concepts.py" in code_of(module_of(stage))
+    assert ("sql" in STAGES[stage]["deps"]) == runs_sql
+
+
+@pytest.mark.parametrize("stage", STUDY_STAGES)
+def test_stage_tracks_exactly_the_params_that_it_reads(stage):
+    assert tracked_params(stage) == params_of(module_of(stage))
+
+
+def test_every_param_has_a_stage():
+    tracked = tuple(f"{key}." for stage in STUDY_STAGES for key in tracked_params(stage))
+    params = YAML(typ="safe").load(ROOT / "params.yaml")
+    assert [key for key in leaves(params) if not f"{key}.".startswith(tracked)] == []
+
+
+def test_patient_level_outputs_go_only_to_the_restricted_remote():
+    outputs = [out if isinstance(out, dict) else {out: {}} for name in STAGES for out in STAGES[name].get("outs", [])]
+    unrestricted = [
+        path
+        for output in outputs
+        for path, options in output.items()
+        if path.startswith(("data/icu", "models/icu")) and options.get("remote") != "restricted"
+    ]
+    assert unrestricted == ["data/icu/fingerprint.txt", "data/icu/cohort.json"]
+
+
+def test_dvc_sends_nothing_unasked():
+    config = configparser.ConfigParser()
+    config.read(ROOT / ".dvc/config")
+    assert [config["core"]["analytics"], config["core"]["check_update"], config["exp"]["auto_push"]] == ["false"] * 3
+
+
+@pytest.mark.parametrize("module", ["qhealth.studies.icu.train_xgboost", "qhealth.cli.main"])
+def test_boosting_and_the_command_line_start_without_torch(module):
+    subprocess.run([sys.executable, "-c", f"import sys, {module}; sys.exit('torch' in sys.modules)"], check=True)

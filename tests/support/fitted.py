@@ -1,0 +1,59 @@
+"""Every ICU estimator, fitted small on a made-up cohort."""
+
+from functools import cache
+
+import numpy as np
+from support.patients import INPUTS, cohort
+
+from qhealth.features.preprocess import Preprocessor
+from qhealth.features.settings import PreprocessSettings
+from qhealth.models import settings
+from qhealth.models.boosting import fit_xgboost
+from qhealth.models.bundle import RiskModel
+from qhealth.models.dnn import fit_dnn
+from qhealth.models.encoder import pretrain_encoder
+from qhealth.models.estimator import Rows
+from qhealth.models.forest import fit_forest
+from qhealth.models.hqml import fit_hqml
+from qhealth.models.linear import fit_logistic
+from qhealth.models.quantum_only import fit_quantum_only
+
+RECIPE = settings.Recipe(learning_rate=0.02, weight_decay=1e-5, batch_size=128, max_epochs=15, patience=5)
+CIRCUIT = settings.CircuitSettings(qubits=4, input_scales=[0.05])
+ENCODER = settings.EncoderSettings(hidden=[16], latent=6, dropout=0.1, epochs=10, learning_rate=0.01, batch_size=128)
+BOOSTING = settings.BoostingSettings(
+    trees=40, max_depth=3, learning_rate=0.1, subsample=0.8, column_subsample=0.5, min_child_weight=5, patience=10
+)
+
+
+def hqml(train, validation, seed=0, circuit=CIRCUIT):
+    encoder, _ = pretrain_encoder(train.features, validation.features, ENCODER, seed)
+    return fit_hqml(train, validation, encoder, settings.HqmlSettings(head=8), circuit, 2, RECIPE, seed)
+
+
+FITS = {
+    "hqml": hqml,
+    "quantum_only": lambda *rows: fit_quantum_only(
+        *rows, settings.QuantumOnlySettings(components=4), CIRCUIT, 3, RECIPE, 0
+    ),
+    "dnn": lambda *rows: fit_dnn(*rows, settings.DnnSettings(hidden=[16, 8], dropout=0.3), RECIPE, 0),
+    "xgboost": lambda *rows: fit_xgboost(*rows, BOOSTING, 0),
+    "random_forest": lambda train, _: fit_forest(train, settings.ForestSettings(trees=20, min_leaf=20), 0),
+    "logistic": lambda train, _: fit_logistic(train, settings.LogisticSettings(c=0.1)),
+}
+
+
+@cache
+def prepared():
+    """The preprocessor, the training and validation tables, and their class-weighted rows."""
+    tables = cohort(1500, seed=1), cohort(5000, seed=2)
+    steps = PreprocessSettings(max_missing=1, mice_iterations=5, mice_donors=5, winsorize_sd=5)
+    preprocessor = Preprocessor.fit(tables[0], INPUTS, steps, np.random.default_rng(0))
+    rows = [Rows.weighted(preprocessor.transform(table), table["died"].to_numpy(), "class_weights") for table in tables]
+    return preprocessor, tables, rows
+
+
+@cache
+def fitted(name):
+    preprocessor, tables, rows = prepared()
+    return RiskModel.calibrated(preprocessor, FITS[name](*rows), *tables, name=name, source="made up", outcome="died")
