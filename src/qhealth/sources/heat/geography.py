@@ -62,11 +62,11 @@ STRADDLING = {
 }
 
 # Counties that changed their code, and not their borders, in 2015.
-_RECODED_COUNTIES = {"46113": "46102", "02270": "02158"}
+RECODED_COUNTIES = {"46113": "46102", "02270": "02158"}
 
 
 def current_fips(codes: pd.Series) -> pd.Series:
-    return codes.str.zfill(5).replace(_RECODED_COUNTIES)
+    return codes.str.zfill(5).replace(RECODED_COUNTIES)
 
 
 def comarca_code(name: str) -> str | None:

@@ -42,7 +42,7 @@ class Layout:
         return table.reindex(columns=list(self.types)).astype(self.types)
 
     def empty(self) -> pd.DataFrame:
-        return self.typed(pd.DataFrame())
+        return self.typed(pd.DataFrame({self.keys[0]: pd.Series(dtype="str")}))
 
 
 def _celsius(name: str) -> Column:
