@@ -29,7 +29,7 @@ def row_keys(table: pd.DataFrame, keys: Sequence[str]) -> NDArray[np.int64]:
             ranks = table[key].to_numpy().view(np.int64) // 86_400
             ranks -= ranks.min(initial=0)
         else:
-            ranks = table[key].astype("category").cat.codes.to_numpy(dtype=np.int64)
+            ranks = np.asarray(table[key].astype("category").cat.codes)
         combined *= int(ranks.max(initial=0)) + 1
         combined += ranks
     return combined
