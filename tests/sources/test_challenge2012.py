@@ -72,6 +72,7 @@ def cut_archive(folder):
         (lambda folder: (folder / "set-a/1.txt").write_text(""), "1.txt does not start with"),
         (lambda folder: (folder / "set-a/1.txt").write_text("Time,Parameter,Value\n00:00,HR,x"), "not HH:MM"),
         (lambda folder: write_challenge_set(folder, "b", STAYS), "is there more than once"),
+        (lambda folder: (folder / "set-a/1.txt").write_text("Time,Parameter,Value\n00:00,hr,1"), "does not: 'hr'"),
         (cut_archive, "damaged or incomplete"),
     ],
 )

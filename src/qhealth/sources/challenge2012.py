@@ -59,6 +59,10 @@ _SERIES: dict[str, tuple[tuple[str, ...], str, float, float, tuple[str, ...]]] =
     "platelets": (("Platelets",), "K/µL", 1, 3000, _LAB),
 }
 
+_PARAMETERS = {"RecordID", "Age", "Gender", "Height", "Weight", "ICUType", "MechVent", "Urine"}.union(
+    *(series[0] for series in _SERIES.values())
+)
+
 _GENDERS = {0: "F", 1: "M"}
 _CARE_UNITS = {1: "coronary", 2: "cardiac_surgery", 3: "medical", 4: "surgical"}
 _AGE = Column(name="age", unit="years", low=0, high=120)
@@ -170,6 +174,8 @@ def _read_events(records: Path) -> pd.DataFrame:
         minutes = {time: int(time[:-3]) * 60 + int(time[-2:]) for time in events["time"].cat.categories}
     except ValueError as error:
         raise InputError(f"{records} has a line that is not HH:MM,parameter,number: {error}") from error
+    if unknown := sorted(set(events["parameter"].cat.categories) - _PARAMETERS):
+        raise InputError(f"{records} has a parameter that Challenge 2012 does not: {unknown[0]!r}.")
     return events.assign(minute=events["time"].map(minutes).astype(float))
 
 

@@ -31,7 +31,7 @@ class TableFile:
         row, others = bad.index[bad][0], int(bad.sum()) - 1
         cell = self.cells[str(bad.name)][row]
         shown = "an empty cell" if pd.isna(cell) or cell == "" else repr(str(cell)[:40])
-        more = f" So it is in {others:,} more of this column's rows." if others else ""
+        more = f" The same goes for {others:,} more in that column." if others else ""
         return InputError(f"{self.path}, row {row}, column {bad.name}: {shown} {cause}.{more}")
 
 
