@@ -72,7 +72,7 @@ def test_gzip_and_parquet_read_like_text(tmp_path):
         (CLEAN + "1,2\n", "row 4: 2 cells, but the header in row 1 has 4"),
         (HEADER + "80,5,1,F,1\n", "row 2: 5 cells"),
         ("title\n" + CLEAN + "\n \n>100,1,F,1", "row 7, column urine_ml: '>100' is not a number"),
-        (CLEAN + "inf,1,F,1", "row 4, column urine_ml: 'inf' is not a number"),
+        (CLEAN + "inf,1,F,1", "row 4, column urine_ml: 'inf' is outside"),
         (CLEAN + "1,1e999,F,1", "row 4, column excess: '1e999' is outside the possible range"),
         (CLEAN + "-1,1,F,1", "'-1' is outside the possible range, 0 to 9000 mL"),
         (CLEAN + "1,1,1,1", "column gender: '1' is not one of F, M"),

@@ -1,6 +1,7 @@
 """From the cells of a user's table to checked numbers, flags and categories. Nothing doubtful is guessed."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -53,6 +54,18 @@ def _choice(file: TableFile, column: Column) -> pd.Series:
 
 
 def _numbers(file: TableFile, names: Sequence[str]) -> dict[str, pd.Series]:
+    if file.delimiter == ",":
+        # The usual file has plain numbers and empty cells only, and is read much quicker without any patterns.
+        with suppress(ValueError, TypeError):
+            return {name: _as_floats(file.cells[name].replace("", None)) for name in names}
+    return _local_numbers(file, names)
+
+
+def _as_floats(cells: pd.Series) -> pd.Series:
+    return cells.astype("float64[pyarrow]").astype(float)
+
+
+def _local_numbers(file: TableFile, names: Sequence[str]) -> dict[str, pd.Series]:
     """A value with two readings takes the decimal mark that the file's other numbers show."""
     texts = {name: _number_text(file.cells[name]) for name in names if not is_numeric_dtype(file.cells[name])}
     readings = {
@@ -78,7 +91,7 @@ def _numbers(file: TableFile, names: Sequence[str]) -> dict[str, pd.Series]:
         has_comma = comma & (~point | (shows_comma and not shows_point))
         if has_comma.any():
             text = text.mask(has_comma, text.str.replace(".", "").str.replace(",", "."))
-        numbers[name] = text.str.replace(",", "").astype("float64[pyarrow]").astype(float)
+        numbers[name] = _as_floats(text.str.replace(",", ""))
     return numbers
 
 
