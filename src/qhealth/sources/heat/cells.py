@@ -54,13 +54,19 @@ def years(file: TableFile, column: str) -> pd.Series:
 
 def numbers(file: TableFile, columns: Sequence[Column], dtype: str = "float64") -> pd.DataFrame:
     """Checked against each column's range, with NaN for whatever is withheld."""
-    names = [column.name for column in columns]
 
-    def parse(part: TableFile) -> pd.DataFrame:
-        cells = part.cells[names].apply(_without_withheld)
+    def parse(part: TableFile, columns: Sequence[Column]) -> pd.DataFrame:
+        cells = pd.DataFrame(
+            {column.name: _without_withheld(part.cells[column.name]) for column in columns}, copy=False
+        )
         return parse_columns(replace(part, cells=cells), columns).astype(np.dtype(dtype))
 
-    return _by_distinct(file, names, parse)
+    # Text columns go together, since one may show which decimal mark the others have.
+    texts = [column for column in columns if not is_numeric_dtype(file.cells[column.name])]
+    parts = [parse(file, [column]) for column in columns if column not in texts]
+    if texts:
+        parts.append(_by_distinct(file, [column.name for column in texts], lambda part: parse(part, texts)))
+    return pd.concat(parts, axis=1)[[column.name for column in columns]]
 
 
 def check_whole(file: TableFile, values: pd.Series) -> None:
@@ -69,9 +75,11 @@ def check_whole(file: TableFile, values: pd.Series) -> None:
 
 
 def _without_withheld(cells: pd.Series) -> pd.Series:
-    # Six digits, because -999.9 in single precision is -999.900024.
-    text = cells.map("{:.6g}".format).where(cells > -1e8, "n") if is_numeric_dtype(cells) else plain_text(cells)
-    return cells.mask(text.astype("str").str.replace("\u2212", "-").str.fullmatch(_WITHHELD))
+    if is_numeric_dtype(cells):
+        negative = cells[cells < 0].astype(float)
+        fills = negative.round(1).isin([-99.9, -999, -999.9, -9999, -9999.9]) | (negative <= -1e8)
+        return cells.mask(fills.reindex(cells.index, fill_value=False)) if fills.any() else cells
+    return cells.mask(plain_text(cells).str.replace("\u2212", "-").str.fullmatch(_WITHHELD))
 
 
 def _parse_dates(file: TableFile, column: str) -> pd.Series:

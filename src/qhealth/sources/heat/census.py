@@ -55,7 +55,10 @@ def read_profile(path: Path) -> pd.DataFrame:
 
 def read_profile_reply(path: Path) -> pd.DataFrame:
     """A reply of the data API: rows of text, the header first."""
-    header, *rows = read_json(path)
+    reply = read_json(path)
+    if not (isinstance(reply, list) and reply and all(isinstance(row, list) for row in reply)):
+        raise InputError(f"{path} is not a list of rows, as the Census API's tables are.")
+    header, *rows = reply
     if not set(INDUSTRIES) <= set(header):
         raise UnusableFileError(
             path,

@@ -67,7 +67,8 @@ def read_pixel(path: Path) -> Pixel:
     for column in (*CLIMATE.values, *CLIMATE.optional):
         values = given.get(column.name, np.full(len(year), np.nan, np.float32))
         days[column.name] = values = np.where(values == _FILL_VALUE, np.nan, values)
-        if (impossible := (values < column.low) | (values > column.high)).any():
+        low, high = column.limits
+        if (impossible := (values < low) | (values > high)).any():
             row = int(impossible.argmax())
             raise InputError(f"{path}, row {header_row + row + 2}: {values[row]:g} {column.unit} is not possible.")
     return Pixel(float(place[1]), float(place[2]), days)

@@ -1,11 +1,13 @@
 """A country's tidy tables from any mix of files and folders."""
 
+import glob
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TypeVar
 
 import pandas as pd
+import pyarrow as pa
 
 from qhealth.errors import InputError
 from qhealth.progress import track
@@ -41,13 +43,11 @@ def heat_files(paths: Sequence[Path]) -> list[Path]:
     for path in paths:
         if not path.exists():
             raise InputError(f"There is no file or folder {path}.")
-        found = (
-            file
-            for file in path.rglob("*")
-            if file.is_file() and file.name != DOWNLOAD_RECORD
-            if not any(part.startswith((".", "~$")) for part in file.relative_to(path).parts)
-        )
-        files |= {file.resolve(): file for file in (found if path.is_dir() else [path])}
+        # Unlike Path.rglob, this follows linked folders and passes over hidden names.
+        found = (path / name for name in glob.glob("**", root_dir=path, recursive=True))  # noqa: PTH207
+        for file in found if path.is_dir() else [path]:
+            if not file.is_dir() and file.name != DOWNLOAD_RECORD:
+                files[file.resolve()] = file
     return sorted(files.values())
 
 
@@ -62,18 +62,30 @@ def load_heat(paths: Sequence[Path], country: Country, outcome: Outcome = "hospi
     _add_tidy(loading, country)
 
     tables = {layout.name: merge(loading.parts.pop(layout, []), layout, loading.notes) for layout in LAYOUTS}
-    loading.notes += [
-        f"No file gives {name}." for name, table in tables.items() if table.empty and name != OBSERVED.name
-    ]
-    if withheld := int(tables[EVENTS.name]["events"].isna().sum()):
-        loading.notes.append(f"{withheld:,} yearly totals are suppressed or incomplete, and count as missing.")
-    if country == "catalonia" and (climate := tables[CLIMATE.name]).size:
-        covered = set(climate["area"].unique())
-        if bare := [name for code, (name, _) in COMARQUES.items() if code not in covered]:
-            loading.notes.append(f"{len(bare)} comarques have no weather: {', '.join(bare)}.")
+    climate = tables[CLIMATE.name]
+    if (inverted := climate["tmin_c"] > climate["tmax_c"]).any():
+        climate.loc[inverted, ["tmax_c", "tmin_c"]] = float("nan")
+    loading.notes += _gaps(tables, country)
+    # Arrow would otherwise hold on to the gigabytes that a large table's text took.
+    pa.default_memory_pool().release_unused()
     folders = {folder for parent in {file.parent for file in files} for folder in (parent, *parent.resolve().parents)}
     simulated = any((folder / SIMULATED_LABEL).exists() for folder in folders)
     return HeatTables(country, simulated=simulated, notes=tuple(loading.notes), **tables)
+
+
+def _gaps(tables: dict[str, pd.DataFrame], country: Country) -> Iterator[str]:
+    for name, table in tables.items():
+        if table.empty and name != OBSERVED.name:
+            yield f"No file gives {name}."
+    climate = tables[CLIMATE.name]
+    if days := int((climate["tmax_c"].isna() | climate["tmin_c"].isna()).sum()):
+        yield f"Days of an area with a missing or impossible maximum or minimum: {days:,}."
+    if withheld := int(tables[EVENTS.name]["events"].isna().sum()):
+        yield f"Yearly totals that are suppressed or incomplete, and count as missing: {withheld:,}."
+    if country == "catalonia" and len(climate):
+        covered = set(climate["area"].unique())
+        if bare := [name for code, (name, _) in COMARQUES.items() if code not in covered]:
+            yield f"Comarques with no weather ({len(bare)}): {', '.join(bare)}."
 
 
 class _Loading:

@@ -93,5 +93,5 @@ def _losers(
         if loser.own:
             first = ", ".join(f"{key} {rivals[key][rows.index[0]]}".removesuffix(" 00:00:00") for key in shared_keys)
             raise InputError(f"{loser.name} and {winner.name} give different {layout.name} for {first}. Keep one.")
-        notes.append(f"{winner.name} replaces {len(rows):,} differing rows of {layout.name} from {loser.name}.")
+        notes.append(f"Rows of {layout.name} in which {winner.name} overrules {loser.name}: {len(rows):,}.")
     return rivals.index[lost]

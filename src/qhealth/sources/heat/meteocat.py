@@ -87,15 +87,13 @@ def read_daily(path: Path) -> pd.DataFrame:
 
 
 def _values(file: TableFile, variable: pd.Series) -> pd.Series:
+    """NaN for a value from part of a day, and for one that only a faulty sensor gives."""
+    values = cells.numbers(file, [Column(name="VALOR")])["VALOR"]
+    limits = pd.DataFrame({name: column.limits for name, column in _COLUMNS.items()}, index=["low", "high"]).T
+    usable = values.between(variable.map(limits["low"]), variable.map(limits["high"]))
     if "ESTAT" in file.cells:
-        # Such a value comes from part of a day.
-        partial = file.cells["ESTAT"].str.lower() == "no representatiu"
-        file = replace(file, cells=file.cells.assign(VALOR=file.cells["VALOR"].mask(partial)))
-    parts = [
-        cells.numbers(replace(file, cells=file.cells[variable == name]), [_renamed(name, "VALOR")])
-        for name in variable.unique()
-    ]
-    return pd.concat(parts)["VALOR"]
+        usable &= file.cells["ESTAT"].str.lower() != "no representatiu"
+    return values.where(usable)
 
 
 def _renamed(name: str, in_file: str) -> Column:

@@ -23,8 +23,8 @@ _UNREPORTED, _SUPPRESSED = (("08", 0), ("12", 1)), ("35", 1)
 
 
 def write_daymet(folder: Folder, rng: np.random.Generator, counties: pd.DataFrame, weather: Weather) -> None:
-    kept = weather.dates.dayofyear <= 365
-    calendar = {"year": weather.dates.year[kept].to_numpy(), "yday": weather.dates.dayofyear[kept].to_numpy()}
+    kept = weather.dates.day_of_year <= 365
+    calendar = {"year": weather.dates.year[kept].to_numpy(), "yday": weather.dates.day_of_year[kept].to_numpy()}
     variables = {"tmax (deg c)": weather.tmax_c, "tmin (deg c)": weather.tmin_c, "vp (Pa)": weather.vp_pa}
     missing = rng.random((kept.sum(), len(counties))) < _MISSING_DAYS
     series = {name: np.where(missing, -9999, values[kept].round(2)).T.copy() for name, values in variables.items()}

@@ -31,7 +31,7 @@ def saturation_pa(celsius: Array) -> Array:
 def draw_weather(rng: np.random.Generator, areas: pd.DataFrame, years: range) -> Weather:
     dates = pd.date_range(f"{years[0]}-01-01", f"{years[-1]}-12-31")
     place = {name: areas[name].to_numpy() for name in areas.select_dtypes("number")}
-    summer = (1 + np.cos(2 * np.pi * (dates.dayofyear.to_numpy()[:, None] - _WARMEST_DAY) / 365.25)) / 2
+    summer = (1 + np.cos(2 * np.pi * (dates.day_of_year.to_numpy()[:, None] - _WARMEST_DAY) / 365.25)) / 2
     warming = _WARMING_A_YEAR * (dates.year.to_numpy()[:, None] - 2017)
     normal = place["january_tmax"] + (place["july_tmax"] - place["january_tmax"]) * summer + warming
 
