@@ -1,5 +1,6 @@
 """The noiseless simulator against Qiskit's Statevector."""
 
+import tracemalloc
 from functools import partial
 
 import numpy as np
@@ -21,7 +22,7 @@ from support.random_circuits import (
     random_observable,
 )
 
-from qhealth.quantum.engine import planning, program, pure
+from qhealth.quantum.engine import cones, planning, program, pure
 from qhealth.quantum.engine.simulator import Simulator
 from qhealth.quantum.noise import depolarizing_noise_model
 
@@ -65,6 +66,34 @@ def test_shallow_circuits_along_a_line(seed, monkeypatch):
     program._NO_MEMORY[:] = 255
     batch = case.draw(rng, 1)
     assert_allclose(Simulator(*case, threads=1).states(*batch), qiskit_states(case, *batch), atol=1e-9)
+
+
+@pytest.mark.parametrize("seed", range(16))
+def test_local_observables_on_states_of_their_own(seed, monkeypatch):
+    partitions = cones.partitions
+    monkeypatch.setattr(cones, "partitions", lambda *arguments: partitions(*arguments)[-1:])
+    monkeypatch.setattr(cones, "_OVERHEAD", 0)
+    rng, n = np.random.default_rng(seed), 6 + seed % 4
+    case = random_line_case(rng, n)
+    if seed % 4 == 0:
+        case.circuit.compose(
+            raw_feature_vector(2).assign_parameters(case.input_params[:2]), [3], front=True, inplace=True
+        )
+    each = [SparsePauliOp.from_sparse_list([(rng.choice(list("XYZZ")), [qubit], 1)], n) for qubit in range(n)]
+    case = case._replace(observables=[*each, sum(each)])
+    assert_matches(Simulator(*case), partial(qiskit_expectations, case), *case.draw(rng, 1), rng)
+
+
+def test_a_wide_shallow_circuit_never_holds_its_whole_state():
+    circuit = library.efficient_su2(20, entanglement="pairwise", reps=2)
+    simulator, angles = Simulator(circuit, circuit.parameters, threads=1), np.zeros((4, circuit.num_parameters))
+    Simulator(QuantumCircuit(1)).expectations()  # Loads the kernels.
+    tracemalloc.start()
+    values = simulator.expectations(angles)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert_allclose(values, 1)
+    assert peak < 16 * 2**20
 
 
 @pytest.mark.parametrize("name", STANDARD_GATES)

@@ -10,6 +10,11 @@ def dot(a: int, b: int) -> int:
     return (a & b).bit_count() & 1
 
 
+def parities(mask: int, vectors: Iterable[int]) -> int:
+    """Bit k is the parity that `mask` gives vector k."""
+    return sum(dot(mask, vector) << k for k, vector in enumerate(vectors))
+
+
 def bits(mask: int) -> list[int]:
     return [k for k in range(mask.bit_length()) if mask >> k & 1]
 

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
-from operator import xor
+from operator import or_, xor
 from typing import NamedTuple
 
 from qhealth.quantum.engine import gf2
@@ -17,10 +17,24 @@ from qhealth.quantum.engine.observables import PauliTerm
 from qhealth.quantum.engine.operations import Axis, Cnot, Operation, Rotation
 from qhealth.quantum.engine.tape import Value
 
+# On fewer qubits than this, a pass costs little more than starting it.
+_FIRST_STAGE = 4
+
 
 class Qubit(NamedTuple):
     flip: int
     parity: int
+
+
+class FramedTerm(NamedTuple):
+    """Adds to an output `scale` times the real or imaginary part of the sum of +-conj(state[i ^ flip]) state[i]."""
+
+    output: int
+    flip: int
+    parity: int
+    scale: float
+    imaginary: bool
+    qubits: int  # A mask of the circuit's qubits that the term observes.
 
 
 class Frame:
@@ -32,10 +46,16 @@ class Frame:
         self.qubits[cnot.control] = Qubit(control.flip ^ target.flip, control.parity)
         self.qubits[cnot.target] = Qubit(target.flip, target.parity ^ control.parity)
 
-    def flip(self, qubits: int) -> int:
+    def term(self, term: PauliTerm) -> FramedTerm:
+        # Y is iXZ. The powers of i leave a sign, and pick the real or imaginary part.
+        n_y = (term.x & term.z).bit_count()
+        scale = -term.coefficient if n_y % 4 in (1, 2) else term.coefficient
+        return FramedTerm(term.output, self._flip(term.x), self._parity(term.z), scale, n_y % 2 == 1, term.x | term.z)
+
+    def _flip(self, qubits: int) -> int:
         return reduce(xor, (self.qubits[k].flip for k in gf2.bits(qubits)), 0)
 
-    def parity(self, qubits: int) -> int:
+    def _parity(self, qubits: int) -> int:
         return reduce(xor, (self.qubits[k].parity for k in gf2.bits(qubits)), 0)
 
 
@@ -73,37 +93,22 @@ def remove_cnots(n_qubits: int, operations: Iterable[Operation]) -> tuple[list[F
     return rotations, frame
 
 
-def drop_unseen(
-    rotations: Sequence[FramedRotation], frame: Frame, observed: Sequence[PauliTerm]
-) -> list[FramedRotation]:
-    """Drop each rotation that commutes with the observables and with all that is kept after it."""
-    flips = gf2.span(frame.flip(term.x) for term in observed)
-    parities = gf2.span(frame.parity(term.z) for term in observed)
-    kept = []
-    for rotation in reversed(rotations):
-        flip = 0 if rotation.factor.axis == Axis.Z else rotation.qubit.flip
-        parity = 0 if rotation.factor.axis == Axis.X else rotation.qubit.parity
-        if not (gf2.is_constant_on(parities, flip) and gf2.is_constant_on(flips, parity)):
-            flips, parities = gf2.span([flip], flips), gf2.span([parity], parities)
-            kept.append(rotation)
-    return kept[::-1]
-
-
-def stages(rotations: Sequence[FramedRotation], n_qubits: int, n_late: int) -> list[list[FramedRotation]]:
-    """Bring in the last `n_late` qubits one by one, each after every rotation that can do without it.
+def stages(rotations: Sequence[FramedRotation]) -> list[list[FramedRotation]]:
+    """Bring in all but the first few qubits one by one, each after every rotation that can do without it.
 
     A qubit that is still in |0> halves the work. Where entanglement spreads along a line, as in most hardware-efficient
     circuits, much of the first several layers then runs on a small state.
     """
     late: list[list[FramedRotation]] = []
-    early, candidates = list(rotations), set(range(n_qubits))
-    for _ in range(n_late):
+    early = list(rotations)
+    candidates = set(gf2.bits(reduce(or_, (rotation.cone for rotation in early), 0)))
+    while len(candidates) > _FIRST_STAGE:
         cones = Counter(rotation.cone for rotation in early)
         last = min(candidates, key=lambda k: (sum(count for cone, count in cones.items() if cone >> k & 1), -k))
         candidates.remove(last)
         late.append([rotation for rotation in early if rotation.cone >> last & 1])
         early = [rotation for rotation in early if not rotation.cone >> last & 1]
-    return [early, *reversed(late)]
+    return [stage for stage in (early, *reversed(late)) if stage]
 
 
 def fuse(rotations: Iterable[FramedRotation]) -> list[Layer]:

@@ -21,7 +21,7 @@ from qhealth.quantum.engine.layers import Frame
 from qhealth.quantum.engine.observables import PauliTerm
 from qhealth.quantum.engine.operations import Array, Channel, Circuit, Cnot, Operation
 from qhealth.quantum.engine.program import Program, check_memory
-from qhealth.quantum.engine.pure import StateVector
+from qhealth.quantum.engine.pure import StateVector, allocate_scratch
 from qhealth.quantum.engine.tape import Tape
 
 # Smaller entries are rounding errors, such as cos(pi/2).
@@ -55,7 +55,7 @@ def compile_expectations(circuit: Circuit, observed: Sequence[PauliTerm], n_outp
     check_density_fits(n, len(starts) + stretch + 3)
     costates = [assembler.allocate(size) for _ in range(2)]
     scratch = [assembler.allocate(size) for _ in range(max(2, stretch - 1))]
-    pure = StateVector(assembler, circuit) if circuit.amplitudes else None
+    pure = StateVector(assembler, n, circuit.amplitudes, allocate_scratch(assembler, n)) if circuit.amplitudes else None
     checkpoints = {start: assembler.allocate(size) for start in starts}
 
     if pure is None:
@@ -65,7 +65,8 @@ def compile_expectations(circuit: Circuit, observed: Sequence[PauliTerm], n_outp
         ]
     else:
         strings = (PauliTerm(x << n | z, x, z, 1.0) for x in range(1 << n) for z in range(1 << n))
-        pure.measure(strings, Frame(n), checkpoints[0], size)
+        assembler.forward.append(Pass(Kind.CLEAR, checkpoints[0], inner=size))
+        pure.measure(map(Frame(n).term, strings), checkpoints[0])
 
     passes = [_passes(assembler, n, fused) for fused in maps]
     state = checkpoints[0]

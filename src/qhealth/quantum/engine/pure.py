@@ -6,16 +6,18 @@ have reached, which makes a circuit's first layer nearly free.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
-from qhealth.quantum.engine import gf2, layers, planning
+from qhealth.quantum.engine import cones, gf2, layers, planning
 from qhealth.quantum.engine.assembler import Assembler
+from qhealth.quantum.engine.cones import Part
 from qhealth.quantum.engine.kernels.tables import Kind, Pass, Term
-from qhealth.quantum.engine.layers import Frame, FramedRotation, Layer
+from qhealth.quantum.engine.layers import Frame, FramedRotation, FramedTerm, Layer
 from qhealth.quantum.engine.observables import PauliTerm
 from qhealth.quantum.engine.operations import Circuit
 from qhealth.quantum.engine.planning import Turn
 from qhealth.quantum.engine.program import Program, check_memory
+from qhealth.quantum.engine.tape import Value
 
 _INVERSE = {
     Kind.GROW: Kind.UNGROW,
@@ -33,8 +35,6 @@ _TILE = 11
 _PAIRS_PER_TILE = 4
 # Each tile is a row of the program, so past 2 to this power it is the tiles that grow.
 _MOST_TILES = 6
-# On fewer qubits than this, a pass costs little more than starting it.
-_FIRST_STAGE = 4
 
 
 def check_state_fits(n_qubits: int) -> None:
@@ -43,63 +43,73 @@ def check_state_fits(n_qubits: int) -> None:
 
 def compile_expectations(circuit: Circuit, observed: Sequence[PauliTerm], n_outputs: int) -> Program:
     rotations, frame = layers.remove_cnots(circuit.n_qubits, circuit.operations)
-    observed_flips = gf2.span(frame.flip(term.x) for term in observed)
 
-    def assemble(fused: list[Layer]) -> Assembler:
+    def assemble(parts: Sequence[Part], staged: bool) -> Assembler:
         assembler = Assembler(circuit.tape, n_outputs)
-        vector = StateVector(assembler, circuit)
-        vector.evolve(fused, observed_flips)
-        vector.measure(observed, frame, 0, n_outputs)
-        assembler.backward += vector.backward_passes(0)
-        assembler.kept = range(vector.state, vector.state + vector.size)
+        assembler.forward.append(Pass(Kind.CLEAR, inner=n_outputs))
+        scratch = allocate_scratch(assembler, max(part.n_qubits for part in parts))
+        first_state = assembler.arena_size
+        for part in parts:
+            vector = StateVector(assembler, part.n_qubits, part.amplitudes, scratch)
+            vector.evolve(_fuse(part.rotations, staged), gf2.span(term.flip for term in part.terms))
+            vector.measure(part.terms, 0)
+            assembler.backward += vector.backward_passes(0)
+            assembler.kept = range(first_state, vector.state + vector.size)
         return assembler
 
-    return _cheapest(circuit, layers.drop_unseen(rotations, frame, observed), assemble)
+    partitions = cones.partitions(circuit, rotations, [frame.term(term) for term in observed])
+    return _cheapest(assemble(parts, staged) for parts in partitions for staged in (False, True))
 
 
 def compile_states(circuit: Circuit) -> Program:
     """The outputs are the real and imaginary part of each final amplitude, in Qiskit's order and with its phase."""
-    check_state_fits(circuit.n_qubits)
-    rotations, frame = layers.remove_cnots(circuit.n_qubits, circuit.operations)
+    n = circuit.n_qubits
+    check_state_fits(n)
+    rotations, frame = layers.remove_cnots(n, circuit.operations)
 
-    def assemble(fused: list[Layer]) -> Assembler:
-        assembler = Assembler(circuit.tape, 2 << circuit.n_qubits)
-        vector = StateVector(assembler, circuit)
-        vector.evolve([Layer(phases={0: [angle.times(-2) for angle in circuit.phases]}), *fused])
+    def assemble(staged: bool) -> Assembler:
+        assembler = Assembler(circuit.tape, 2 << n)
+        vector = StateVector(assembler, n, circuit.amplitudes, allocate_scratch(assembler, n))
+        vector.evolve([Layer(phases={0: [angle.times(-2) for angle in circuit.phases]}), *_fuse(rotations, staged)])
         vector.gather(frame)
         return assembler
 
-    return _cheapest(circuit, rotations, assemble)
+    return _cheapest(assemble(staged) for staged in (False, True))
 
 
-def _cheapest(
-    circuit: Circuit, rotations: Sequence[FramedRotation], assemble: Callable[[list[Layer]], Assembler]
-) -> Program:
-    """Stages shrink the state but break up layers, so try it with and without them."""
-    options = []
-    for n_late in sorted({0, max(0, circuit.n_qubits - _FIRST_STAGE)}):
-        stages = layers.stages(rotations, circuit.n_qubits, n_late)
-        options.append(assemble([layer for stage in stages for layer in layers.fuse(stage)]))
+def allocate_scratch(assembler: Assembler, n_qubits: int) -> tuple[int, int]:
+    """A costate and a table, which states of up to this size can use in turn."""
+    return assembler.allocate(2 << n_qubits), assembler.allocate(2 << n_qubits)
+
+
+def _fuse(rotations: Sequence[FramedRotation], staged: bool) -> list[Layer]:
+    """Stages shrink the state but break up layers, so it is worth trying with and without them."""
+    return [layer for stage in (layers.stages(rotations) if staged else [rotations]) for layer in layers.fuse(stage)]
+
+
+def _cheapest(options: Iterable[Assembler]) -> Program:
     return min(options, key=Assembler.cycles).link()
 
 
 class StateVector:
     """Adds to an assembler the passes that prepare, evolve and measure one state."""
 
-    def __init__(self, assembler: Assembler, circuit: Circuit) -> None:
+    def __init__(
+        self, assembler: Assembler, n_qubits: int, amplitudes: dict[int, Value], scratch: tuple[int, int]
+    ) -> None:
         self._assembler = assembler
-        self.size = 2 << circuit.n_qubits
-        self._costate, self._table = assembler.allocate(self.size), assembler.allocate(self.size)
+        self.size = 2 << n_qubits
+        self._costate, self._table = scratch
         self.state = assembler.allocate(self.size)
-        self._support = gf2.span(circuit.amplitudes)
+        self._support = gf2.span(amplitudes)
         self._reversible: list[Pass] = []
         self._measurements: list[Pass] = []
 
         self._clearing = len(assembler.forward)
         assembler.forward.append(Pass(Kind.CLEAR, self.state, inner=2))
-        if circuit.amplitudes:
+        if amplitudes:
             self._start_from_zeros()
-            terms = (Term(2 * index, *value) for index, value in circuit.amplitudes.items())
+            terms = (Term(2 * index, *value) for index, value in amplitudes.items())
             self._add(assembler.with_terms(self._pass(Kind.LOAD)._replace(variant=True), terms))
         else:
             assembler.forward.append(Pass(Kind.FILL_ONES, self.state))
@@ -111,18 +121,16 @@ class StateVector:
                 self._add(sweep)
             self._add_turns(turns)
 
-    def measure(self, observed: Iterable[PauliTerm], frame: Frame, result: int, n_results: int) -> None:
+    def measure(self, observed: Iterable[FramedTerm], result: int) -> None:
+        """Add the terms to the outputs that start at `result`."""
         groups = defaultdict(list)
         for term in observed:
-            # Y is iXZ. The powers of i leave a sign, and pick the real or imaginary part of the sum over amplitudes.
-            n_y = (term.x & term.z).bit_count()
-            scale = -term.coefficient if n_y % 4 in (1, 2) else term.coefficient
-            groups[frame.flip(term.x), n_y % 2].append((frame.parity(term.z), Term(0, term.output, scale)))
+            groups[term.flip, term.imaginary].append((term.parity, Term(0, term.output, term.scale)))
         for (flip, imaginary), terms in groups.items():
             if not gf2.remainder(self._support, flip):  # Otherwise no amplitude has a partner.
                 sweep = self._pass(Kind.MEASURE)._replace(result=result, flip=flip, variant=imaginary)
                 self._measurements += self._parity_passes(sweep, terms)
-        self._assembler.forward += [Pass(Kind.CLEAR, result, inner=n_results), *self._measurements]
+        self._assembler.forward += self._measurements
 
     def gather(self, frame: Frame) -> None:
         """Copy the amplitudes to the outputs."""
@@ -194,7 +202,7 @@ class StateVector:
     def _parity_passes(self, sweep: Pass, terms: Sequence[tuple[int, Term]]) -> Iterator[Pass]:
         for parities in planning.group_parities(self._support, (parity for parity, _ in terms))[1]:
             inner, outer = gf2.split(self._support, sorted(parities))
-            slot = {parity: sum(gf2.dot(parity, v) << k for k, v in enumerate(outer)) for parity in parities}
+            slot = {parity: gf2.parities(parity, outer) for parity in parities}
             placed = (term._replace(slot=slot[parity]) for parity, term in terms if parity in slot)
             # Finishing one slot before the next would stride across the whole state, which only a small one allows.
             is_small = len(self._support) <= _SMALL
