@@ -12,8 +12,7 @@ SMALLEST_CELL = 5
 
 
 def roc_curve(outcome: Outcomes, risk: Floats) -> pd.DataFrame:
-    false_alarms, found = (np.r_[0, counts.cumsum()] / counts.sum() for counts in Ranking(outcome, risk).counts())
-    return pd.DataFrame({"false_positive_rate": _GRID, "sensitivity": np.interp(_GRID, false_alarms, found)})
+    return pd.DataFrame({"false_positive_rate": _GRID, "sensitivity": Ranking(outcome, risk).sensitivity_at(_GRID)})
 
 
 def precision_recall_curve(outcome: Outcomes, risk: Floats) -> pd.DataFrame:

@@ -30,6 +30,11 @@ class Ranking:
         counts = np.bincount(self._cells[rows], minlength=self._n_cells).astype(float)
         return counts[::2], counts[1::2]
 
+    def sensitivity_at(self, false_positive_rates: Floats) -> Floats:
+        """Read off the ROC curve, which is straight across tied risks."""
+        false_alarms, found = (np.r_[0, counts.cumsum()] / counts.sum() for counts in self.counts())
+        return np.asarray(np.interp(false_positive_rates, false_alarms, found))
+
     def areas(self, rows: NDArray[np.int64] | slice = slice(None)) -> tuple[float, float]:
         """AUROC and average precision of these rows; NaN if they have one outcome only."""
         non_events, events = self.counts(rows)
@@ -40,9 +45,18 @@ class Ranking:
         return auroc, (events * found / np.maximum(found + false_alarms, 1)).sum() / found[-1]
 
 
-def ranking_estimates(outcome: Outcomes, risk: Floats, resamples: int, rng: np.random.Generator) -> dict[str, Estimate]:
-    """`auroc` and `auprc`, with 95% percentile intervals over resampled patients."""
+def ranking_estimates(
+    outcome: Outcomes, risk: Floats, resamples: int, rng: np.random.Generator, *, stratified: bool = False
+) -> dict[str, Estimate]:
+    """`auroc` and `auprc`, with 95% percentile intervals over resampled patients.
+
+    A stratified resample keeps the number of events, which matters when there are few.
+    """
     ranking = Ranking(outcome, risk)
-    resampled = [ranking.areas(rng.integers(len(outcome), size=len(outcome))) for _ in range(resamples)]
+    strata = [np.flatnonzero(outcome == label) for label in (0, 1)] if stratified else [np.arange(len(outcome))]
+    resampled = [
+        ranking.areas(np.concatenate([rows[rng.integers(len(rows), size=len(rows))] for rows in strata]))
+        for _ in range(resamples)
+    ]
     low, high = np.nanquantile(resampled, [0.025, 0.975], axis=0)
     return dict(zip(("auroc", "auprc"), map(Estimate, ranking.areas(), low, high), strict=True))

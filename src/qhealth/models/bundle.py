@@ -10,7 +10,7 @@ import pandas as pd
 
 from qhealth.errors import InputError
 from qhealth.features.preprocess import Preprocessor
-from qhealth.models.calibration import Platt, youden_threshold
+from qhealth.models.calibration import Calibrate, Isotonic, Platt, ThresholdRule, youden_threshold
 from qhealth.models.estimator import Estimator, Floats
 from qhealth.models.manifest import read_manifest, write_manifest
 from qhealth.schema import Column, Record
@@ -21,7 +21,12 @@ _ESTIMATORS = {
     "forest": "qhealth.models.forest:Forest",
     "hqml": "qhealth.models.hqml:Hqml",
     "linear": "qhealth.models.linear:Linear",
+    "mlp": "qhealth.models.arrays:Mlp",
+    "naive_bayes": "qhealth.models.arrays:NaiveBayes",
+    "qnn": "qhealth.models.qnn:Qnn",
     "quantum_only": "qhealth.models.quantum_only:QuantumOnly",
+    "quantum_svm": "qhealth.models.quantum_svm:QuantumSvm",
+    "stumps": "qhealth.models.arrays:Stumps",
     "xgboost": "qhealth.models.boosting:Boosting",
 }
 _ROWS_AT_ONCE = 16_384
@@ -39,7 +44,7 @@ class Description(Record):
     training_ranges: dict[str, tuple[float, float]]
     # The most inputs that a row may lack and still be scored.
     max_missing_inputs: int
-    calibration: Platt
+    calibration: Platt | Isotonic
     threshold: float
 
 
@@ -61,10 +66,13 @@ class RiskModel:
         source: str,
         outcome: str,
         window_hours: int | None = None,
+        calibrate: Calibrate = Platt.fit,
+        threshold_rule: ThresholdRule = youden_threshold,
+        max_missing_share: float = _MAX_MISSING_SHARE,
     ) -> Self:
         """Join the fitted parts, with a calibration and a threshold that are learnt on the validation rows."""
         logits, labels = estimator.logits(preprocessor.transform(validation)), validation[outcome].to_numpy()
-        calibration = Platt.fit(logits, labels)
+        calibration = calibrate(logits, labels)
         numbers = [column.name for column in preprocessor.inputs if column.kind == "number"]
         description = Description(
             name=name,
@@ -73,9 +81,9 @@ class RiskModel:
             window_hours=window_hours,
             inputs=preprocessor.inputs,
             training_ranges={number: (train[number].min(), train[number].max()) for number in numbers},
-            max_missing_inputs=int(_MAX_MISSING_SHARE * len(preprocessor.inputs)),
+            max_missing_inputs=int(max_missing_share * len(preprocessor.inputs)),
             calibration=calibration,
-            threshold=youden_threshold(calibration.risk(logits), labels),
+            threshold=threshold_rule(calibration.risk(logits), labels),
         )
         return cls(description, preprocessor, estimator)
 

@@ -1,5 +1,6 @@
 """From an estimator's log-odds to a risk, and from a risk to a decision."""
 
+from collections.abc import Callable
 from typing import Self
 
 import numpy as np
@@ -17,12 +18,10 @@ class Platt(Record):
 
     @classmethod
     def fit(cls, logits: Floats, outcome: NDArray[np.int64]) -> Self:
-        """Fit on rows that the estimator was not trained on."""
+        """Fit on rows that the estimator was not trained on, where any can be spared."""
         from sklearn.linear_model import LogisticRegression  # Scoring does without it, and starts a second sooner.
 
-        # Platt's softened targets keep the slope finite when the logits separate the outcomes.
-        events = outcome.sum()
-        target = np.where(outcome == 1, (events + 1) / (events + 2), 1 / (len(outcome) - events + 2))
+        target = _softened(outcome)
         model = LogisticRegression(C=1e6, solver="newton-cholesky", tol=1e-10).fit(
             np.tile(logits, 2)[:, None], np.repeat([1, 0], len(logits)), sample_weight=np.r_[target, 1 - target]
         )
@@ -30,6 +29,48 @@ class Platt(Record):
 
     def risk(self, logits: Floats) -> Floats:
         return np.exp(-np.logaddexp(0, -(self.slope * logits + self.intercept)))
+
+
+class Isotonic(Record):
+    """A risk that never falls as the log-odds rise: straight between these points, and level beyond them."""
+
+    logits: tuple[float, ...]
+    risks: tuple[float, ...]
+
+    @classmethod
+    def fit(cls, logits: Floats, outcome: NDArray[np.int64]) -> Self:
+        from sklearn.isotonic import IsotonicRegression
+
+        # Rounded, or equal patients whose log-odds differ in the last bit could land on either side of a step.
+        model = IsotonicRegression().fit(logits.round(9), _softened(outcome))
+        return cls(logits=tuple(model.X_thresholds_), risks=tuple(model.y_thresholds_))
+
+    def risk(self, logits: Floats) -> Floats:
+        return np.asarray(np.interp(logits.round(9), self.logits, self.risks))
+
+
+Calibrate = Callable[[Floats, NDArray[np.int64]], Platt | Isotonic]
+ThresholdRule = Callable[[Floats, NDArray[np.int64]], float]
+
+CALIBRATIONS: dict[str, Calibrate] = {
+    "none": lambda _logits, _outcome: Platt(slope=1, intercept=0),
+    "platt": Platt.fit,
+    "isotonic": Isotonic.fit,
+}
+
+
+def _softened(outcome: NDArray[np.int64]) -> Floats:
+    """Platt's targets, which keep risks away from 0 and 1 when the logits separate the outcomes."""
+    events = int(outcome.sum())
+    return np.where(outcome == 1, (events + 1) / (events + 2), 1 / (len(outcome) - events + 2))
+
+
+def f_beta_threshold(risk: Floats, outcome: NDArray[np.int64], beta: float) -> float:
+    """The risk at or above which flagging maximises F-beta. It lies midway between two patients' risks, on neither."""
+    distinct, rank = np.unique(-risk.round(9), return_inverse=True)
+    found, flagged = np.bincount(rank, outcome).cumsum(), np.bincount(rank).cumsum()
+    best = np.argmax(found / (beta**2 * found[-1] + flagged))
+    return float(-np.r_[distinct, 0][best : best + 2].mean())
 
 
 def youden_threshold(risk: Floats, outcome: NDArray[np.int64]) -> float:
