@@ -1,0 +1,1 @@
+"""The anastomotic leak study, on the published counts or on any clinical table."""

@@ -1,0 +1,59 @@
+"""The `leak` section of params.yaml."""
+
+from typing import Annotated, Self
+
+from pydantic import Field, PositiveFloat, PositiveInt, model_validator
+
+from qhealth.features.settings import Share
+from qhealth.models.leak_settings import CalibrationMethod, Folds, QnnSettings, SelectionSettings
+from qhealth.schema import Record
+from qhealth.sources.leak_choice import MARGINS, OUTCOME, Correlation, Source
+
+Factors = Annotated[list[str], Field(min_length=1)]
+# As YAML reads whatever marks the outcome in a file.
+Event = str | bool | int | float | None
+
+
+class DecisionSettings(Record):
+    calibration: CalibrationMethod
+    beta: PositiveFloat
+
+
+class ValidationSettings(Record):
+    repeats: PositiveInt
+    folds: Folds
+    specificity: Share
+
+
+class LeakParams(Record):
+    source: Source
+    path: str | None
+    outcome: str
+    event: Event
+    factors: Factors
+    overlap: Correlation
+    test_share: Share
+    selection: SelectionSettings
+    qnn: QnnSettings
+    runs: PositiveInt
+    tuning_folds: Folds
+    decision: DecisionSettings
+    bootstrap_samples: PositiveInt
+    validation: ValidationSettings
+
+    @model_validator(mode="after")
+    def _columns_suit_source(self) -> Self:
+        names = [self.outcome, *self.factors]
+        if repeated := sorted({name for name in names if names.count(name) > 1}):
+            raise ValueError(f"outcome and factors name {repeated[0]} more than once")
+        if self.source == "table":
+            if not self.path:
+                raise ValueError("source is table, so leak.path must name its file")
+        elif self.path:
+            raise ValueError("path is set but source is published; set leak.source to table")
+        elif self.outcome != OUTCOME or self.event is not None or not set(self.factors) <= set(MARGINS):
+            raise ValueError(
+                f"the published cohort has the outcome {OUTCOME}, needs no event, and has only the factors "
+                f"{', '.join(MARGINS)}; for other columns set leak.source to table"
+            )
+        return self
