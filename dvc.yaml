@@ -9,10 +9,11 @@ stages:
     deps: [
       # code
       stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/features/__init__.py,
-      src/qhealth/features/settings.py, src/qhealth/models/__init__.py, src/qhealth/models/settings.py,
-      src/qhealth/schema.py, src/qhealth/sources/__init__.py, src/qhealth/sources/icu_choice.py,
-      src/qhealth/studies/__init__.py, src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/params.py,
-      src/qhealth/studies/params.py, src/qhealth/studies/stage.py,
+      src/qhealth/features/settings.py, src/qhealth/models/__init__.py, src/qhealth/models/leak_settings.py,
+      src/qhealth/models/settings.py, src/qhealth/schema.py, src/qhealth/sources/__init__.py,
+      src/qhealth/sources/icu_choice.py, src/qhealth/sources/leak_choice.py, src/qhealth/studies/__init__.py,
+      src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/params.py, src/qhealth/studies/leak/__init__.py,
+      src/qhealth/studies/leak/params.py, src/qhealth/studies/params.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - data/params.checked
@@ -257,7 +258,9 @@ stages:
       data/icu/test_risks/random_forest.parquet, data/icu/test_risks/logistic.parquet, data/icu/test_risks/dnn.parquet,
       data/icu/test_risks/saps2.parquet,
       # code
-      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation, src/qhealth/models/__init__.py,
+      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation/__init__.py,
+      src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/curves.py, src/qhealth/evaluation/delong.py,
+      src/qhealth/evaluation/ranking.py, src/qhealth/evaluation/summary.py, src/qhealth/models/__init__.py,
       src/qhealth/models/manifest.py, src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
       src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/evaluate.py, src/qhealth/studies/icu/files.py,
       src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py,
@@ -269,6 +272,211 @@ stages:
     metrics:
       - metrics/icu.json: {cache: false}
       - metrics/icu_delong.json: {cache: false}
+
+  leak_fingerprint:
+    desc: Notice changes in the user's table
+    cmd: ./stage leak.fingerprint
+    params: [leak.path, {watch.yaml: ["leak.${leak.source}"]}]
+    deps: [
+      data/params.checked,
+      # code
+      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
+      src/qhealth/studies/leak/__init__.py, src/qhealth/studies/leak/files.py, src/qhealth/studies/leak/fingerprint.py,
+      src/qhealth/studies/stage.py,
+      ]
+    outs:
+      - data/leak/fingerprint.txt: {persist: true}
+
+  leak_extract:
+    desc: Reconstruct the published cohort, or read the user's table
+    cmd: ./stage leak.extract
+    params: [seed, leak.source, leak.path, leak.outcome, leak.event, leak.factors, leak.overlap]
+    deps: [
+      data/leak/fingerprint.txt,
+      # code
+      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/features/__init__.py,
+      src/qhealth/features/settings.py, src/qhealth/features/split.py, src/qhealth/models/__init__.py,
+      src/qhealth/models/leak_settings.py, src/qhealth/progress.py, src/qhealth/schema.py,
+      src/qhealth/sources/__init__.py, src/qhealth/sources/factor_table.py, src/qhealth/sources/leak_choice.py,
+      src/qhealth/sources/leak_published.py, src/qhealth/sources/table_file.py, src/qhealth/sources/table_values.py,
+      src/qhealth/studies/__init__.py, src/qhealth/studies/leak/__init__.py, src/qhealth/studies/leak/extract.py,
+      src/qhealth/studies/leak/files.py, src/qhealth/studies/leak/params.py, src/qhealth/studies/metrics.py,
+      src/qhealth/studies/stage.py,
+      ]
+    outs:
+      - data/leak/cohort.parquet: {remote: restricted}
+      - data/leak/cohort.json: {remote: restricted}
+    metrics:
+      - metrics/leak_cohort.json: {cache: false}
+
+  leak_screen:
+    desc: Describe and test each risk factor
+    cmd: ./stage leak.screen
+    params: [leak.selection]
+    deps: [
+      data/leak/cohort.parquet, data/leak/cohort.json,
+      # code
+      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation/__init__.py,
+      src/qhealth/evaluation/association.py, src/qhealth/evaluation/ranking.py, src/qhealth/features/__init__.py,
+      src/qhealth/features/mice.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
+      src/qhealth/features/stepwise.py, src/qhealth/models/__init__.py, src/qhealth/models/leak_settings.py,
+      src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
+      src/qhealth/studies/leak/__init__.py, src/qhealth/studies/leak/files.py, src/qhealth/studies/leak/screen.py,
+      src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py,
+      ]
+    metrics:
+      - metrics/leak_factors.json: {cache: false}
+
+  leak_select:
+    desc: Set the test rows aside, and select factors on the rest
+    cmd: ./stage leak.select
+    params: [seed, leak.test_share, leak.selection]
+    deps: [
+      data/leak/cohort.parquet, data/leak/cohort.json,
+      # code
+      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/features/__init__.py,
+      src/qhealth/features/mice.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
+      src/qhealth/features/stepwise.py, src/qhealth/models/__init__.py, src/qhealth/models/leak_settings.py,
+      src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
+      src/qhealth/studies/leak/__init__.py, src/qhealth/studies/leak/files.py, src/qhealth/studies/leak/select.py,
+      src/qhealth/studies/stage.py,
+      ]
+    outs:
+      - data/leak/split.parquet: {remote: restricted}
+      - data/leak/preprocessor: {remote: restricted}
+
+  leak_train_classical:
+    desc: Tune and train the classical models
+    cmd: ./stage leak.train_classical
+    params: [seed, leak.tuning_folds, leak.decision]
+    deps: [
+      data/leak/cohort.parquet, data/leak/cohort.json, data/leak/split.parquet, data/leak/preprocessor,
+      # code
+      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation/__init__.py,
+      src/qhealth/evaluation/perturbation.py, src/qhealth/evaluation/ranking.py, src/qhealth/features/__init__.py,
+      src/qhealth/features/mice.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
+      src/qhealth/models/__init__.py, src/qhealth/models/arrays.py, src/qhealth/models/bundle.py,
+      src/qhealth/models/calibration.py, src/qhealth/models/classical.py, src/qhealth/models/estimator.py,
+      src/qhealth/models/leak_settings.py, src/qhealth/models/linear.py, src/qhealth/models/manifest.py,
+      src/qhealth/models/settings.py, src/qhealth/models/tuning.py, src/qhealth/schema.py,
+      src/qhealth/sources/__init__.py, src/qhealth/sources/leak_choice.py, src/qhealth/studies/__init__.py,
+      src/qhealth/studies/leak/__init__.py, src/qhealth/studies/leak/files.py, src/qhealth/studies/leak/holdout.py,
+      src/qhealth/studies/leak/params.py, src/qhealth/studies/leak/train_classical.py,
+      src/qhealth/studies/leak/training.py, src/qhealth/studies/stage.py,
+      ]
+    outs:
+      - models/leak/logistic: {remote: restricted}
+      - models/leak/adaboost: {remote: restricted}
+      - models/leak/lda: {remote: restricted}
+      - models/leak/naive_bayes: {remote: restricted}
+      - models/leak/mlp: {remote: restricted}
+      - data/leak/test_risks/classical.parquet: {remote: restricted}
+      - data/leak/importance/classical.parquet: {remote: restricted}
+
+  leak_train_quantum:
+    desc: Train each circuit with each optimiser, and the quantum-kernel SVM
+    cmd: ./stage leak.train_quantum
+    params: [seed, model.depth, leak.qnn, leak.runs, leak.tuning_folds, leak.decision]
+    deps: [
+      data/leak/cohort.parquet, data/leak/cohort.json, data/leak/split.parquet, data/leak/preprocessor,
+      # code
+      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation/__init__.py,
+      src/qhealth/evaluation/perturbation.py, src/qhealth/evaluation/ranking.py, src/qhealth/features/__init__.py,
+      src/qhealth/features/mice.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
+      src/qhealth/models/__init__.py, src/qhealth/models/arrays.py, src/qhealth/models/bundle.py,
+      src/qhealth/models/calibration.py, src/qhealth/models/estimator.py, src/qhealth/models/leak_settings.py,
+      src/qhealth/models/manifest.py, src/qhealth/models/optimizers.py, src/qhealth/models/phases.py,
+      src/qhealth/models/qnn.py, src/qhealth/models/qnn_loss.py, src/qhealth/models/qnn_training.py,
+      src/qhealth/models/quantum_svm.py, src/qhealth/models/settings.py, src/qhealth/models/tuning.py,
+      src/qhealth/progress.py, src/qhealth/quantum/__init__.py, src/qhealth/quantum/engine,
+      src/qhealth/quantum/fidelity.py, src/qhealth/quantum/leak_circuits.py, src/qhealth/quantum/noise.py,
+      src/qhealth/schema.py, src/qhealth/sources/__init__.py, src/qhealth/sources/leak_choice.py,
+      src/qhealth/studies/__init__.py, src/qhealth/studies/leak/__init__.py, src/qhealth/studies/leak/files.py,
+      src/qhealth/studies/leak/holdout.py, src/qhealth/studies/leak/params.py,
+      src/qhealth/studies/leak/train_quantum.py, src/qhealth/studies/leak/training.py, src/qhealth/studies/metrics.py,
+      src/qhealth/studies/stage.py,
+      ]
+    outs:
+      - models/leak/qnn_ra_bfgs: {remote: restricted}
+      - models/leak/qnn_ra_slsqp: {remote: restricted}
+      - models/leak/qnn_ra_cma: {remote: restricted}
+      - models/leak/qnn_ra_cobyla: {remote: restricted}
+      - models/leak/qnn_ra_spsa: {remote: restricted}
+      - models/leak/qnn_su2_bfgs: {remote: restricted}
+      - models/leak/qnn_su2_slsqp: {remote: restricted}
+      - models/leak/qnn_su2_cma: {remote: restricted}
+      - models/leak/qnn_su2_cobyla: {remote: restricted}
+      - models/leak/qnn_su2_spsa: {remote: restricted}
+      - models/leak/qnn_literal_link: {remote: restricted}
+      - models/leak/qnn_calibration_aware: {remote: restricted}
+      - models/leak/quantum_svm: {remote: restricted}
+      - data/leak/test_risks/quantum.parquet: {remote: restricted}
+      - data/leak/importance/quantum.parquet: {remote: restricted}
+      - metrics/plots/leak_convergence.csv: {cache: false}
+
+  leak_cross_validate:
+    desc: Repeat the whole procedure in every fold
+    cmd: ./stage leak.cross_validate
+    params: [seed, model.depth, leak.selection, leak.qnn, leak.tuning_folds, leak.decision, leak.validation]
+    deps: [
+      data/leak/cohort.parquet, data/leak/cohort.json, data/leak/preprocessor,
+      # The preprocessor is not read: it makes leak_select refuse too many factors first.
+      # code
+      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation/__init__.py,
+      src/qhealth/evaluation/association.py, src/qhealth/evaluation/decisions.py, src/qhealth/evaluation/ranking.py,
+      src/qhealth/features/__init__.py, src/qhealth/features/mice.py, src/qhealth/features/preprocess.py,
+      src/qhealth/features/settings.py, src/qhealth/features/stepwise.py, src/qhealth/models/__init__.py,
+      src/qhealth/models/arrays.py, src/qhealth/models/bundle.py, src/qhealth/models/calibration.py,
+      src/qhealth/models/classical.py, src/qhealth/models/estimator.py, src/qhealth/models/leak_settings.py,
+      src/qhealth/models/linear.py, src/qhealth/models/manifest.py, src/qhealth/models/optimizers.py,
+      src/qhealth/models/phases.py, src/qhealth/models/qnn.py, src/qhealth/models/qnn_loss.py,
+      src/qhealth/models/qnn_training.py, src/qhealth/models/quantum_svm.py, src/qhealth/models/settings.py,
+      src/qhealth/models/tuning.py, src/qhealth/progress.py, src/qhealth/quantum/__init__.py,
+      src/qhealth/quantum/engine, src/qhealth/quantum/fidelity.py, src/qhealth/quantum/leak_circuits.py,
+      src/qhealth/quantum/noise.py, src/qhealth/schema.py, src/qhealth/sources/__init__.py,
+      src/qhealth/sources/leak_choice.py, src/qhealth/sources/leak_published.py, src/qhealth/studies/__init__.py,
+      src/qhealth/studies/leak/__init__.py, src/qhealth/studies/leak/cross_validate.py,
+      src/qhealth/studies/leak/files.py, src/qhealth/studies/leak/fold.py, src/qhealth/studies/leak/params.py,
+      src/qhealth/studies/leak/training.py, src/qhealth/studies/stage.py,
+      ]
+    outs:
+      - data/leak/fold_scores.parquet: {remote: restricted}
+
+  leak_evaluate:
+    desc: Measure every model on the test rows, and give the verdict
+    cmd: ./stage leak.evaluate
+    params: [seed, leak.bootstrap_samples, leak.validation]
+    deps: [
+      data/leak/cohort.parquet, data/leak/cohort.json, data/leak/split.parquet, data/leak/fold_scores.parquet,
+      data/leak/test_risks/classical.parquet, data/leak/importance/classical.parquet,
+      data/leak/test_risks/quantum.parquet, data/leak/importance/quantum.parquet, models/leak/logistic,
+      models/leak/adaboost, models/leak/lda, models/leak/naive_bayes, models/leak/mlp, models/leak/qnn_ra_bfgs,
+      models/leak/qnn_ra_slsqp, models/leak/qnn_ra_cma, models/leak/qnn_ra_cobyla, models/leak/qnn_ra_spsa,
+      models/leak/qnn_su2_bfgs, models/leak/qnn_su2_slsqp, models/leak/qnn_su2_cma, models/leak/qnn_su2_cobyla,
+      models/leak/qnn_su2_spsa, models/leak/qnn_literal_link, models/leak/qnn_calibration_aware,
+      models/leak/quantum_svm, metrics/leak_factors.json,
+      # code
+      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation/__init__.py,
+      src/qhealth/evaluation/association.py, src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/curves.py,
+      src/qhealth/evaluation/decisions.py, src/qhealth/evaluation/folds.py, src/qhealth/evaluation/mcnemar.py,
+      src/qhealth/evaluation/ranking.py, src/qhealth/evaluation/summary.py, src/qhealth/features/__init__.py,
+      src/qhealth/features/mice.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
+      src/qhealth/features/stepwise.py, src/qhealth/models/__init__.py, src/qhealth/models/leak_settings.py,
+      src/qhealth/models/manifest.py, src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/sources/__init__.py,
+      src/qhealth/sources/leak_choice.py, src/qhealth/studies/__init__.py, src/qhealth/studies/leak/__init__.py,
+      src/qhealth/studies/leak/evaluate.py, src/qhealth/studies/leak/files.py, src/qhealth/studies/leak/judge.py,
+      src/qhealth/studies/leak/params.py, src/qhealth/studies/leak/verdict.py, src/qhealth/studies/metrics.py,
+      src/qhealth/studies/stage.py,
+      ]
+    outs:
+      - metrics/leak_table.json: {cache: false}
+      - metrics/leak_validation.json: {cache: false}
+      - metrics/plots/leak_roc.csv: {cache: false}
+      - metrics/plots/leak_mcnemar.csv: {cache: false}
+      - metrics/plots/leak_importance.csv: {cache: false}
+    metrics:
+      - metrics/leak.json: {cache: false}
+      - metrics/leak_verdict.json: {cache: false}
 
 plots:
   - metrics/plots/icu_roc.csv:
@@ -286,3 +494,13 @@ plots:
       template: .dvc/plots/line_per_model.json
       x: risk
       y: observed
+  - metrics/plots/leak_roc.csv:
+      title: ROC of the leak models
+      template: .dvc/plots/line_per_model.json
+      x: false_positive_rate
+      y: sensitivity
+  - metrics/plots/leak_convergence.csv:
+      title: Training loss of the leak circuits
+      template: .dvc/plots/line_per_model.json
+      x: evaluations
+      y: loss

@@ -70,3 +70,37 @@ icu:
     c: 0.1 # inverse strength of the L2 penalty
 
   bootstrap_samples: 1000
+
+leak:
+  source: published # published, which is reconstructed from the paper's counts, or table
+  path: null # the table's file, relative to this checkout
+  outcome: leak
+  event: null # the outcome's value in patients who have it; an outcome of 1 and 0, or yes and no, needs none
+  factors: [dm, smoking, nocoil, acsp, icg] # the candidates; all must be known before the outcome
+  overlap: 0.5 # how strongly the reconstruction ties NoCoil to ICG, as a correlation
+  test_share: 0.2
+
+  selection: # stepwise by AIC; each factor takes a qubit
+    min_factors: 2
+    max_factors: 4 # the paper's bound; at most 8, and null leaves it to the AIC
+
+  qnn:
+    gate_error: 0.05 # chance of an X, Y or Z error after each one-qubit gate
+    shots: 1024 # null for exact expectations
+    number_span: 0.25 # a number's range as it enters the ZZ map; a flag's is 1
+    evaluations: 2000 # of the loss in each run, counting those spent on gradients
+    calibration_weight: 1.0 # of the calibration error in the loss of qnn_calibration_aware
+
+  runs: 10 # of each ansatz with each optimiser
+  tuning_folds: 3 # within the training rows, for the classical models and quantum_svm
+
+  decision: # the same for every model, and learnt on training rows
+    calibration: none # none, platt or isotonic
+    beta: 2.0 # the threshold maximises F-beta
+
+  bootstrap_samples: 1000
+
+  validation: # the verdict's cross-validation
+    repeats: 8 # on the published counts, each is a new reconstruction
+    folds: 5
+    specificity: 0.8 # at which sensitivities are compared

@@ -4,3 +4,6 @@ icu:
   simulated: false
   mimic: .nan
   challenge2012: .nan
+leak:
+  published: false
+  table: .nan

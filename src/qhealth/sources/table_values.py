@@ -10,9 +10,9 @@ from pandas.api.types import is_numeric_dtype
 from qhealth.schema import Column
 from qhealth.sources.table_file import TableFile
 
-_MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "<na>", "-", "?", ".")
-_FLAGS = dict.fromkeys(("1", "1.0", "1,0", "yes", "y", "true", "t"), 1.0) | dict.fromkeys(
-    ("0", "0.0", "0,0", "no", "n", "false", "f"), 0.0
+_MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "<na>", "na_na", "-", "?", ".")
+_FLAGS = dict.fromkeys(("1", "1.0", "1,0", "yes", "1_yes", "y", "true", "t"), 1.0) | dict.fromkeys(
+    ("0", "0.0", "0,0", "no", "0_no", "n", "false", "f"), 0.0
 )
 _OTHER_SPELLINGS = {"F": "female", "M": "male"}
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from qhealth.models.settings import Depth
 from qhealth.schema import Record
 from qhealth.studies.icu.params import IcuParams
+from qhealth.studies.leak.params import LeakParams
 from qhealth.studies.stage import Seed, param, run
 
 # Never changes. The first stage of each study depends on it, only so as to run after this one.
@@ -19,6 +20,7 @@ class Params(Record):
     seed: Seed
     model: ModelParams
     icu: IcuParams
+    leak: LeakParams
 
 
 def main() -> None:
