@@ -72,6 +72,7 @@ def test_the_tables_that_loading_gives_can_be_loaded_again(tmp_path):
         (CLIMATE, WEATHER, "no rows"),
         (POPULATION, PEOPLE + "01,43,2020,1000,500,500,20,60,20\n", "not the sum of pop_age_0_17"),
         (EMPLOYMENT, JOBS + "01,20,1,2,3,4\n", "is not a year"),
+        (EVENTS, "region,year,events\n08,2020,2\nTotal,2020,2\n", "'Total' is not a code"),
         (EVENTS, "region,year,events\n06,2020,2.5\n", "whole number"),
         (EVENTS, "region,year,events\n06,2020,-1\n", "outside the possible range"),
         (EVENTS, "region,year,events,first_month,last_month\n06,2020,2,9,5\n", "after last_month"),
@@ -93,6 +94,11 @@ def test_totals_carry_the_months_that_they_count(tmp_path):
     us, catalonia = (load_heat([tmp_path], country).events.fillna(-1) for country in ("us", "catalonia"))
     assert us.to_numpy().tolist() == [["06", 2020, -1, 5, 9], ["06", 2021, 0, 5, 9], ["08", 2020, 7, 6, 8]]
     assert catalonia.to_numpy().tolist() == [["08", 2020, 5, 1, 12], ["43", 2020, -1, 1, 12]]
+
+
+def test_all_of_spains_provinces_are_not_taken_for_states(tmp_path):
+    write(tmp_path, "spain.csv", "region,year,events\n06,2020,1\n08,2020,5\n43,2020,2\n")
+    assert (len(load_heat([tmp_path], "catalonia").events), len(load_heat([tmp_path], "us").events)) == (3, 0)
 
 
 def test_codes_that_fit_both_countries_follow_the_other_files(tmp_path):

@@ -27,8 +27,8 @@ def codes(file: TableFile, column: str) -> pd.Series:
 
     def parse(part: TableFile) -> pd.DataFrame:
         cells = part.cells[column]
-        if (empty := plain_text(cells).isna()).any():
-            raise part.error(empty, "is not a code")
+        if (other := plain_text(cells).fillna("total").isin(["total", "totals", "grand total"])).any():
+            raise part.error(other, "is not a code")
         text = cells.astype("str").str.strip().str.replace(r"^(?:'|=\")?(\d+)(?:\"|[.,]0+)?$", r"\1", regex=True)
         text = text.mask(text.str.fullmatch(r"\d"), text.str.zfill(2))
         return text.mask(text.str.fullmatch(r"\d{4,5}"), current_fips(text)).astype("category").to_frame()

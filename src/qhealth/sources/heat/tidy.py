@@ -50,9 +50,9 @@ def country_of_events(path: Path) -> Country | None:
         if named:
             return "us" if named == {"us"} else "catalonia"
     regions = set(cells.codes(file, "region"))
-    if not regions <= set(PROVINCES):
-        return "us"
-    return "catalonia" if _ONLY_A_PROVINCE in regions else None
+    if _ONLY_A_PROVINCE in regions:
+        return "catalonia"
+    return None if regions <= set(PROVINCES) else "us"
 
 
 def unknown_country(path: Path) -> InputError:
