@@ -109,6 +109,15 @@ def test_a_users_table_goes_through_the_same_stages(table):
     assert factors["arm"]["relative_risk_high"] < 1
 
 
+def test_a_rare_factor_stays_out_of_git(tmp_path):
+    trial = made_up_trial()
+    trial.loc[:8, "site"] = "island"
+    trial.to_csv(tmp_path / "trial.csv", index=False)
+    set_up(tmp_path, **TABLE)
+    run_stages(tmp_path, ["fingerprint", "extract", "screen"])
+    assert [name for name in read(tmp_path, "leak_factors") if "=" in name] == ["site=east", "site=north", "site=south"]
+
+
 def test_depth_sets_the_ansatz_repetitions(published, table):
     for folder, depth in (published, 1), (table, 2):
         sizes = read(folder, "leak_table")["qnn_su2_cma"]

@@ -55,9 +55,10 @@ def test_patient_level_outputs_go_only_to_the_restricted_remote():
         path
         for output in outputs
         for path, options in output.items()
-        if path.startswith(("data/icu", "models/icu")) and options.get("remote") != "restricted"
+        if path.startswith(("data/icu", "data/leak", "models/icu", "models/leak"))
+        and options.get("remote") != "restricted"
     ]
-    assert unrestricted == ["data/icu/fingerprint.txt", "data/icu/cohort.json"]
+    assert unrestricted == ["data/icu/fingerprint.txt", "data/icu/cohort.json", "data/leak/fingerprint.txt"]
 
 
 def test_dvc_sends_nothing_unasked():

@@ -5,6 +5,7 @@ import sys
 import typer
 
 from qhealth.cli.extract import extract
+from qhealth.cli.fetch import fetch
 from qhealth.cli.load_mimic import load_mimic
 from qhealth.cli.score import score
 from qhealth.errors import InputError
@@ -16,7 +17,7 @@ app = typer.Typer(
     # A traceback with local variables would print patients' values.
     pretty_exceptions_enable=False,
 )
-for command in (score, extract, load_mimic):
+for command in (score, extract, fetch, load_mimic):
     app.command()(command)
 
 

@@ -100,10 +100,15 @@ def _read_text(path: Path, names: Sequence[str]) -> tuple[pd.DataFrame, str]:
                 f"{path}, row {row.number}: {row.actual_columns} cells, but the header in row {header_row} has "
                 f"{row.expected_columns}. Is the file cut short, or a {delimiter!r} inside a value not in quotes?"
             )
-    cells: pd.DataFrame = table.to_pandas().apply(lambda column: column.str.strip())
+    # A column at a time, each freed once it is stripped: twenty years of every county's weather are 2 GB of text.
+    columns = dict(zip(positions, table.columns, strict=True))
+    del table
+    cells = pd.DataFrame({name: columns.pop(name).to_pandas().str.strip() for name in positions}, copy=False)
     numbers = pd.RangeIndex(header_row + 1, header_row + 1 + len(cells) + len(ragged))
-    cells.index, cells.columns = numbers.difference([row.number for row in ragged]), pd.Index(header)
-    return cells[(cells != "").any(axis=1)], delimiter
+    cells.index = numbers.difference([row.number for row in ragged]) if ragged else numbers
+    cells.columns = pd.Index(header)
+    filled = (cells != "").any(axis=1)
+    return cells if filled.all() else cells[filled], delimiter
 
 
 def _match_names(path: Path, found: list[str], required: Sequence[str], optional: Sequence[str]) -> list[str]:

@@ -11,6 +11,9 @@ from qhealth.studies.leak.files import COHORT, COHORT_FACTS, CohortFacts
 from qhealth.studies.metrics import write_metrics
 from qhealth.studies.stage import param, run
 
+# The file goes into git, and a ratio on fewer patients would give their outcomes away.
+_SMALLEST_GROUP = 10
+
 
 def main() -> None:
     facts, table = CohortFacts.read(COHORT_FACTS), pd.read_parquet(COHORT)
@@ -20,15 +23,21 @@ def main() -> None:
     for name, feature in candidate_factors(facts.factors).items():
         known = table[table[feature.column].notna()]
         exposed, meaning = _exposure(known[feature.column], feature)
+        counts = two_by_two(exposed.to_numpy(), known[facts.outcome].to_numpy())
+        if counts.sum(axis=1).min() < _SMALLEST_GROUP:
+            say(f"{name} is not reported: fewer than {_SMALLEST_GROUP} patients have it, or fewer lack it.")
+            continue
         factors[name] = {
             "source": facts.source,
             "exposed": meaning,
-            **association(two_by_two(exposed.to_numpy(), known[facts.outcome].to_numpy())),
+            **association(counts),
             "selected": int(name in selected),
         }
     write_metrics("leak_factors", factors)
     say(f"Risk factors of the {facts.source} cohort")
-    say(pd.DataFrame(list(factors.values()), list(factors)).drop(columns="source").round(3).to_string())
+    say(
+        pd.DataFrame(list(factors.values()), list(factors)).drop(columns="source", errors="ignore").round(3).to_string()
+    )
 
 
 def _exposure(values: pd.Series, feature: Feature) -> tuple[pd.Series, str]:
