@@ -109,6 +109,13 @@ def test_cadtep_series_are_averaged_by_comarca_without_summits(tmp_path):
     assert any("C (2,200 m)" in note for note in tables.notes)
 
 
+def test_aligning_stations_loses_no_day_of_little_range(tmp_path):
+    overcast = (2020, 7, 2, 0, 20, 19.5)
+    write(tmp_path, "a.txt", made.cadtep(code="a", rows=[(2020, 7, 1, 0, 34, 16), overcast]))
+    write(tmp_path, "b.txt", made.cadtep(code="b", rows=[(2020, 7, 1, 0, 30, 20)]))
+    assert rows(load_heat([tmp_path], "catalonia").climate[["tmax_c", "tmin_c"]]) == [[32, 18], [18, 18]]
+
+
 def test_stations_that_come_and_go_put_no_step_in_their_comarca():
     rng = np.random.default_rng(0)
     dates = pd.date_range("2019-01-01", "2020-12-31")

@@ -28,6 +28,7 @@ from qhealth.sources.heat.tables import (
     HeatTables,
     Layout,
     Outcome,
+    drop_inverted,
 )
 from qhealth.sources.heat.tidy import country_of_events, read_tidy, unknown_country
 
@@ -62,9 +63,7 @@ def load_heat(paths: Sequence[Path], country: Country, outcome: Outcome = "hospi
     _add_tidy(loading, country)
 
     tables = {layout.name: merge(loading.parts.pop(layout, []), layout, loading.notes) for layout in LAYOUTS}
-    climate = tables[CLIMATE.name]
-    if (inverted := climate["tmin_c"] > climate["tmax_c"]).any():
-        climate.loc[inverted, ["tmax_c", "tmin_c"]] = float("nan")
+    drop_inverted(tables[CLIMATE.name])
     loading.notes += _gaps(tables, country)
     # Arrow would otherwise hold on to the gigabytes that a large table's text took.
     pa.default_memory_pool().release_unused()

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from qhealth.sources.heat.meteocat import Station
-from qhealth.sources.heat.tables import CLIMATE
+from qhealth.sources.heat.tables import CLIMATE, drop_inverted
 
 # People live in the valleys. A station this far above its comarca's lowest is about 3 °C cooler than they are.
 MOST_METRES_ABOVE_LOWEST = 500
@@ -15,6 +15,8 @@ MOST_METRES_ABOVE_LOWEST = 500
 def to_comarques(days: pd.DataFrame, stations: Mapping[str, Station], notes: list[str]) -> pd.DataFrame:
     """The climate table: each day's mean over a comarca's stations. `days` has `station`, `date` and values."""
     reporting = [stations[code] for code in sorted(days["station"].unique())]
+    days = days.reindex(columns=["station", "date", *CLIMATE.value_names])
+    drop_inverted(days)
     by_station = dict(iter(days.groupby("station")))
     tables, too_high = [], []
     for comarca in sorted({station.comarca for station in reporting}):
@@ -25,14 +27,14 @@ def to_comarques(days: pd.DataFrame, stations: Mapping[str, Station], notes: lis
         means = {
             name: _steady_mean(pd.concat([one[name] for one in series], axis=1, sort=True))
             for name in CLIMATE.value_names
-            if name in days
         }
         tables.append(pd.DataFrame(means).reset_index().assign(area=comarca))
     if too_high:
         listed = ", ".join(f"{station.name} ({station.altitude_m:,.0f} m)" for station in too_high)
         notes.append(f"Stations over {MOST_METRES_ABOVE_LOWEST} m above their comarca's lowest are left out: {listed}.")
     table = CLIMATE.typed(pd.concat(tables, ignore_index=True))
-    # The three temperatures may come from different stations.
+    # Each variable has offsets of its own, which can cross them on a day of little range.
+    table["tmin_c"] = table["tmin_c"].clip(upper=table["tmax_c"])
     return table.assign(
         tmean_c=table["tmean_c"].clip(table["tmin_c"], table["tmax_c"]), rh_pct=table["rh_pct"].clip(0, 100)
     )
@@ -45,7 +47,7 @@ def _steady_mean(values: pd.DataFrame) -> pd.Series:
     offsets on zero, so a day on which they all report gets their plain mean.
     """
     present = values.notna().to_numpy()
-    if present.all() or values.shape[1] == 1:
+    if present.all() or not present.any() or values.shape[1] == 1:
         return values.mean(axis=1)
     deviations = values.sub(values.mean(axis=1), axis=0).fillna(0).to_numpy()
     shares = present / np.maximum(present.sum(axis=1, keepdims=True), 1)

@@ -92,6 +92,12 @@ OBSERVED = Layout(
 LAYOUTS = (CLIMATE, POPULATION, EMPLOYMENT, EVENTS, OBSERVED)
 
 
+def drop_inverted(days: pd.DataFrame) -> None:
+    """In place. Where a publisher's minimum is above its maximum, there is no telling which is wrong."""
+    if (inverted := days["tmin_c"] > days["tmax_c"]).any():
+        days.loc[inverted, ["tmax_c", "tmin_c"]] = float("nan")
+
+
 @dataclass(frozen=True)
 class HeatTables:
     """One country's tables, each sorted by its keys, and empty if no file gave it.
