@@ -4,7 +4,6 @@ from qiskit import QuantumCircuit
 from qiskit.circuit import ParameterVector
 from qiskit.circuit.library import (
     efficient_su2,
-    excitation_preserving,
     n_local,
     pauli_feature_map,
     real_amplitudes,
@@ -60,15 +59,15 @@ def controlled() -> Case:
     return Case(z_feature_map(7, reps=2).compose(ansatz), z_on_each(7))
 
 
-def hopping() -> Case:
-    """An excitation-preserving ansatz, read out on the two end qubits."""
-    ansatz = excitation_preserving(14, reps=2, entanglement="linear", parameter_prefix="w")
-    return Case(z_feature_map(14, reps=1).compose(ansatz), [pauli("Z", [0], 14), pauli("Z", [13], 14)])
+def parity() -> Case:
+    """Qiskit Machine Learning's default ansatz and observable, after a ZZ map along a line."""
+    circuit = zz_feature_map(13, entanglement="linear").compose(real_amplitudes(13, parameter_prefix="w"))
+    return Case(circuit, [SparsePauliOp("Z" * 13)])
 
 
-def wide() -> Case:
-    """A hardware-efficient ansatz, read out on every qubit."""
-    ansatz = efficient_su2(16, reps=3, entanglement="pairwise", parameter_prefix="w")
+def circular() -> Case:
+    """A hardware-efficient ansatz on a ring, read out on every qubit."""
+    ansatz = efficient_su2(16, reps=2, entanglement="circular", parameter_prefix="w")
     return Case(z_feature_map(16, reps=1).compose(ansatz), z_on_each(16))
 
 
@@ -78,6 +77,6 @@ HELD_OUT = {
     "pauli-6": pauli_map,
     "controlled-7": controlled,
     "qaoa-10": qaoa,
-    "hopping-14": hopping,
-    "wide-16": wide,
+    "parity-13": parity,
+    "circular-16": circular,
 }

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from benchmarks.simulator.held_out import HELD_OUT
-from benchmarks.simulator.studies import STUDIES
+from benchmarks.simulator.studies import SHALLOW, STUDIES
 
 OURS = "qhealth"
 
@@ -46,6 +46,8 @@ _TENSORCIRCUIT = {
     "pauli-6": _tuned(chunk=128),
     "controlled-7": _tuned(contractor="plain", widths=(5, 1), chunk=128),
     "qaoa-10": _tuned(contractor=_SEARCH, chunk=16, max_rows=256),
+    "parity-13": _tuned(contractor=_SEARCH, chunk=16, max_rows=256),
+    "circular-16": _tuned(contractor=_SEARCH, chunk=4, max_rows=256),
     "hopping-14": _tuned(readout="light cone", widths=(2, 0), chunk=128, max_rows=256),
     "wide-16": _tuned(readout="light cone", widths=(2, 0), max_rows=256),
 }
@@ -58,13 +60,15 @@ _PENNYLANE = {
     "pauli-6": _tuned(widths=(3, 0)),
     "controlled-7": _tuned(widths=(4, 1)),
     "qaoa-10": _tuned(scan=True, chunk=16, only_rows=256),
+    "parity-13": _tuned(widths=(4, 3), chunk=8, max_rows=64, only_rows=256),
+    "circular-16": _tuned(widths=(4, 2), chunk=1, max_rows=32, only_rows=256),
     "hopping-14": _tuned(scan=True, widths=(4, 2), chunk=4, max_rows=64, only_rows=256),
     "wide-16": _tuned(scan=True, widths=(4, 2), chunk=1, max_rows=32, only_rows=256),
 }
 # On few qubits, a whole Jacobian costs Lightning less than a second call does.
 _LIGHTNING = {
     case: Entry({"device_vjp": build().circuit.num_qubits > 4}, max_rows=8)
-    for case, build in (STUDIES | HELD_OUT).items()
+    for case, build in (STUDIES | SHALLOW | HELD_OUT).items()
     if case != "leak"
 }
 

@@ -1,10 +1,10 @@
-"""The circuits of the three studies, on which the simulator was tuned."""
+"""The circuits that the simulator was tuned for: the three studies', and two shallow ones with small light cones."""
 
 from functools import partial
 
 from qiskit import QuantumCircuit
 from qiskit.circuit import ParameterVector
-from qiskit.circuit.library import efficient_su2, real_amplitudes, zz_feature_map
+from qiskit.circuit.library import efficient_su2, excitation_preserving, real_amplitudes, z_feature_map, zz_feature_map
 
 from benchmarks.simulator.job import Case, pauli, z_on_each
 
@@ -40,4 +40,17 @@ def leak() -> Case:
     return Case(circuit, [pauli("Z", [0], 4)], error_rate=0.05)
 
 
+def hopping() -> Case:
+    """An excitation-preserving ansatz, read out on the two end qubits."""
+    ansatz = excitation_preserving(14, reps=2, entanglement="linear", parameter_prefix="w")
+    return Case(z_feature_map(14, reps=1).compose(ansatz), [pauli("Z", [0], 14), pauli("Z", [13], 14)])
+
+
+def wide() -> Case:
+    """A hardware-efficient ansatz, read out on every qubit."""
+    ansatz = efficient_su2(16, reps=3, entanglement="pairwise", parameter_prefix="w")
+    return Case(z_feature_map(16, reps=1).compose(ansatz), z_on_each(16))
+
+
 STUDIES = {"icu": icu, "heat-8": partial(heat, 8), "heat-12": partial(heat, 12), "leak": leak}
+SHALLOW = {"hopping-14": hopping, "wide-16": wide}
