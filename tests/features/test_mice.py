@@ -19,12 +19,21 @@ def imputer():
     return Mice.fit(correlated(6000, seed=0)[1], iterations=5, donors=5, rng=np.random.default_rng(0))
 
 
-def test_imputation_restores_means_spreads_and_correlations(imputer):
+def test_imputation_restores_the_means_and_comes_near_the_best_possible_error(imputer):
     complete, holed = correlated(6000, seed=1)
     filled = imputer.transform(holed)
     assert np.abs(np.nanmean(holed, axis=0) - complete.mean(axis=0))[1:].min() > 0.2
     assert np.abs(filled.mean(axis=0) - complete.mean(axis=0)).max() < 0.04
-    assert np.abs(np.cov(filled.T) - np.cov(complete.T)).max() < 0.08
+    # With k other columns known, no method's squared error can be below this.
+    absent = np.isnan(holed)
+    known = np.broadcast_to((~absent).sum(axis=1, keepdims=True), absent.shape)[absent]
+    assert np.mean((filled - complete)[absent] ** 2) < 1.1 * np.mean(0.25 + 1 / (1 + 4 * known))
+
+
+def test_a_tiny_edit_to_one_value_barely_moves_the_imputed_ones(imputer):
+    holed = correlated(2000, seed=6)[1]
+    # Two random donors would differ by 0.7 or more, as a standard deviation.
+    assert np.abs(imputer.transform(holed.round(3)) - imputer.transform(holed)).max() < 0.2
 
 
 def test_observed_values_stay_and_imputed_ones_come_from_training_donors(imputer):

@@ -56,4 +56,6 @@ def prepared():
 @cache
 def fitted(name):
     preprocessor, tables, rows = prepared()
-    return RiskModel.calibrated(preprocessor, FITS[name](*rows), *tables, name=name, source="made up", outcome="died")
+    return RiskModel.calibrated(
+        preprocessor, FITS[name](*rows), *tables, name=name, source="made up", outcome="died", window_hours=24
+    )

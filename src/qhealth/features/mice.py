@@ -1,7 +1,8 @@
 """Imputation by chained equations, with predictive mean matching.
 
-Written here because no library applies a fitted chain to one new row at a time: theirs draw from one random stream
-for the whole batch, so a patient's values would depend on the other rows.
+Fitting runs the usual chains, with random donors. A random donor would make a patient's risk jump whenever another
+input changed in its last digit, so the fitted chain gives a row the median of its nearest donors instead. No library
+does that, nor applies a chain to one row at a time.
 """
 
 from dataclasses import dataclass
@@ -15,6 +16,8 @@ Floats = NDArray[np.float64]
 
 # Donors kept for each column, evenly spread over the predicted values. More would only make model folders larger.
 _POOL_SIZE = 4096
+# How many of a column's donors each median is taken over.
+_NEIGHBOURHOOD_SHARE = 0.05
 # Per row, on standardised columns. It keeps collinear columns, such as a category's indicators, solvable.
 _RIDGE = 1e-3
 # Predictors are clipped, so that one wild value cannot set a regression.
@@ -29,10 +32,8 @@ class Mice:
     scale: Floats
     slopes: Floats
     donor_predictions: Floats  # ascending; padded with infinity
-    donor_values: Floats
+    donor_values: Floats  # the median of each donor's neighbours
     iterations: int
-    donors: int
-    seed: int
 
     @classmethod
     def fit(cls, rows: Floats, iterations: int, donors: int, rng: np.random.Generator) -> Self:
@@ -59,32 +60,29 @@ class Mice:
                 pool = rng.permutation(np.flatnonzero(~absent))
                 pool = pool[np.argsort(predicted[pool], kind="stable")]
                 pool = pool[np.linspace(0, len(pool) - 1, min(len(pool), _POOL_SIZE)).round().astype(int)]
-                predictions[column, : len(pool)], values[column, : len(pool)] = predicted[pool], rows[pool, column]
+                if iteration == iterations - 1:
+                    predictions[column, : len(pool)] = predicted[pool]
+                    values[column, : len(pool)] = _running_median(rows[pool, column])
                 chosen = rng.integers(donors, size=absent.sum())
                 _match_ranks(predicted[pool], predicted[absent], chosen)
                 state[absent, column] = state[pool[chosen], column]
                 gram[column] = gram[:, column] = state[:, column] @ state
-        return cls(centre, scale, slopes, predictions, values, iterations, donors, int(rng.integers(2**31)))
+        return cls(centre, scale, slopes, predictions, values, iterations)
 
     def transform(self, rows: Floats) -> Floats:
-        """Fill each NaN with a donor's value, or with the median if there are no iterations."""
+        """Fill each NaN with its nearest donors' median, or with the column's if there are no iterations."""
         missing = np.ascontiguousarray(np.isnan(rows))
         filled = np.ascontiguousarray(np.where(missing, self.centre, rows))
-        # Each row seeds its own draws. Rounded, so that digits lost by a spreadsheet change nothing; -0.0 becomes 0.0.
-        words = (filled.astype(np.float32) + np.float32(0)).view(np.uint32).astype(np.uint64)
-        weights = np.random.SeedSequence(self.seed).generate_state(words.shape[1], np.uint64)
         _run_chains(
             filled,
             missing,
             _standardise(filled, self.centre, self.scale),
-            words @ weights,
             self.slopes,
             self.donor_predictions,
             self.donor_values,
             _standardise(self.donor_values, self.centre[:, None], self.scale[:, None]),
             np.isfinite(self.donor_predictions).sum(axis=1),
             self.iterations,
-            self.donors,
         )
         return filled
 
@@ -95,6 +93,13 @@ def _regress(gram: Floats, target: int) -> Floats:
     penalty = np.diag(np.append(np.full(len(others) - 1, _RIDGE * gram[-1, -1] + 1), 0))
     solution = np.linalg.solve(gram[np.ix_(others, others)] + penalty, gram[others, target])
     return np.insert(solution[:-1], target, 0)
+
+
+def _running_median(values: Floats) -> Floats:
+    """Over an odd number of values, so that each median is one that a patient had."""
+    reach = max(2, round(_NEIGHBOURHOOD_SHARE * len(values) / 2))
+    windows = np.lib.stride_tricks.sliding_window_view(np.pad(values, reach, mode="symmetric"), 2 * reach + 1)
+    return np.partition(windows, reach, axis=1)[:, reach]
 
 
 def _standardise(values: Floats, centre: Floats, scale: Floats) -> Floats:
@@ -135,18 +140,15 @@ def _run_chains(
     filled: Floats,
     missing: NDArray[np.bool_],
     standardised: Floats,
-    seeds: NDArray[np.uint64],
     slopes: Floats,
     donor_predictions: Floats,
     donor_values: Floats,
     donor_standardised: Floats,
     pool_sizes: NDArray[np.int64],
     iterations: int,
-    donors: int,
 ) -> None:
     n_rows, width = filled.shape
     for row in range(n_rows):
-        draw = seeds[row]
         for _ in range(iterations):
             for column in range(width):
                 if not missing[row, column]:
@@ -154,9 +156,6 @@ def _run_chains(
                 predicted = 0.0
                 for other in range(width):
                     predicted += slopes[column, other] * standardised[row, other]
-                # A linear congruential step; only its high bits are random.
-                draw = draw * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
-                rank = int(np.int64(draw >> np.uint64(33))) % donors
-                donor = _match(donor_predictions[column], pool_sizes[column], predicted, rank)
+                donor = _match(donor_predictions[column], pool_sizes[column], predicted, 0)
                 filled[row, column] = donor_values[column, donor]
                 standardised[row, column] = donor_standardised[column, donor]

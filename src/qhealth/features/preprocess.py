@@ -31,8 +31,6 @@ class _Layout(Record):
     features: tuple[Feature, ...]
     winsorize_sd: float
     mice_iterations: int
-    mice_donors: int
-    mice_seed: int
 
 
 @dataclass(frozen=True)
@@ -85,8 +83,6 @@ class Preprocessor:
             features=self.features,
             winsorize_sd=self.winsorize_sd,
             mice_iterations=self.imputer.iterations,
-            mice_donors=self.imputer.donors,
-            mice_seed=self.imputer.seed,
         )
         layout.write(folder / _LAYOUT_FILE)
         arrays = {name: value for name, value in vars(self.imputer).items() if isinstance(value, np.ndarray)}
@@ -97,7 +93,7 @@ class Preprocessor:
         layout = _Layout.read(folder / _LAYOUT_FILE)
         arrays = load_file(folder / _ARRAYS_FILE)
         mean, sd = arrays.pop("mean"), arrays.pop("sd")
-        imputer = Mice(**arrays, iterations=layout.mice_iterations, donors=layout.mice_donors, seed=layout.mice_seed)
+        imputer = Mice(**arrays, iterations=layout.mice_iterations)
         return cls(layout.inputs, layout.features, imputer, mean, sd, layout.winsorize_sd)
 
 
