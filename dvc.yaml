@@ -290,7 +290,7 @@ stages:
   leak_extract:
     desc: Reconstruct the published cohort, or read the user's table
     cmd: ./stage leak.extract
-    params: [seed, leak.source, leak.path, leak.outcome, leak.event, leak.factors, leak.overlap]
+    params: [seed, leak.source, leak.path, leak.outcome, leak.event, leak.factors, leak.categories, leak.numbers, leak.overlap]
     deps: [
       data/leak/fingerprint.txt,
       # code

@@ -19,7 +19,7 @@ icu:
   preprocess:
     max_missing: 1.0 # drop a feature that more than this share of training rows lack; the paper's 0.2 drops lactate
     mice_iterations: 5 # 0 fills in medians
-    mice_donors: 5 # nearest training patients that each imputed value is drawn from
+    mice_donors: 5 # nearest training patients to draw from while the chains are fitted
     winsorize_sd: 5.0
 
   imbalance: class_weights # class_weights or none; every model is recalibrated afterwards
@@ -77,6 +77,8 @@ leak:
   outcome: leak
   event: null # the outcome's value in patients who have it; an outcome of 1 and 0, or yes and no, needs none
   factors: [dm, smoking, nocoil, acsp, icg] # the candidates; all must be known before the outcome
+  categories: [] # factors to read as categories, or as numbers, where their values leave doubt
+  numbers: []
   overlap: 0.5 # how strongly the reconstruction ties NoCoil to ICG, as a correlation
   test_share: 0.2
 

@@ -70,6 +70,11 @@ def test_ids_pass_through_as_text_that_no_spreadsheet_runs(score, made_up_cohort
     assert list(pd.read_parquet("scores.parquet")["Patient ID"]) == ids
 
 
+def test_rows_of_another_window_are_refused(score, made_up_cohort):
+    assert len(table(score(made_up_cohort.head(2).assign(window_hours=24)))) == 2
+    assert "'48' is not the window of 24 hours" in score(made_up_cohort.head(2).assign(window_hours=48), succeeds=False)
+
+
 def test_a_file_without_rows_gives_no_rows(score, made_up_cohort):
     assert table(score(made_up_cohort.head(0)))["risk"].empty
 
@@ -85,7 +90,9 @@ def test_a_failure_overwrites_nothing(score, made_up_cohort, tmp_path):
 def test_extract_takes_a_window(qhealth, tmp_path):
     write_challenge_set(tmp_path / "raw", "a", {7: (1, 9, ["01:00,HR,60", "30:00,HR,90"])})
     qhealth("extract", "challenge2012", "raw", "-o", "cohort.csv", "--window-hours", 48)
-    assert pd.read_csv("cohort.csv")[["stay_id", "died", "heart_rate_max"]].to_numpy().tolist() == [[7, 1, 90]]
+    assert pd.read_csv("cohort.csv")[["stay_id", "died", "heart_rate_max", "window_hours"]].to_numpy().tolist() == [
+        [7, 1, 90, 48]
+    ]
 
 
 def test_load_mimic_fills_a_server_that_then_gives_the_cohort_of_the_files(qhealth, simulated_icu, monkeypatch):

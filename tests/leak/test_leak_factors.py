@@ -75,6 +75,8 @@ def read(tmp_path, text, event=None):
         ("1,5 2,25 n/a -3", "number", [1.5, 2.25, np.nan, -3]),
         ("1_female 2_Male 2_male ?", "category", ["1_female", "2_Male", "2_Male", np.nan]),
         ("F M F F", "category", ["F", "M", "F", "F"]),
+        ("F female M male", "category", ["F", "F", "M", "M"]),
+        ("- + ++ -", "category", ["-", "+", "++", "-"]),
         ("no no former no", "category", ["no", "no", "former", "no"]),
     ],
 )
@@ -99,6 +101,7 @@ def test_event_names_the_outcome(tmp_path, no, yes, event):
         ("", "no rows"),
         ("51,0 62,1 7o,0", "row 4, column x: '7o' is not a number"),
         ("yes,0 no,1 yse,0", "row 4, column x: 'yse' is not one of"),
+        ("0,0 1,1 " * 20 + "9,0", "row 42, column x: '9' is not one of .* `categories` or `numbers`"),
         ("1,0 2,1 3,", "row 4, column y: an empty cell is no outcome"),
         ("1,0 2,1 3,2", "an outcome has two values, and this has 3"),
         ("1,well 2,ill", "set `event` to .* 'ill' or 'well'"),
@@ -110,6 +113,15 @@ def test_event_names_the_outcome(tmp_path, no, yes, event):
 def test_a_bad_table_is_refused_with_its_cause(tmp_path, rows, message):
     with pytest.raises(InputError, match=message):
         read(tmp_path, "\n".join(["x,y", *rows.split(), ""]))
+
+
+def test_a_kind_can_be_given(tmp_path):
+    (tmp_path / "t.csv").write_text("smoker,operations,y\n" + "yes,0,0\nno,1,1\n" * 20 + "former,2,0\n")
+    _, columns = read_factor_table(tmp_path / "t.csv", "y", None, ["smoker", "operations"], ["smoker"], ["operations"])
+    assert [(column.kind, column.levels) for column in columns] == [
+        ("category", ("former", "no", "yes")),
+        ("number", ()),
+    ]
 
 
 def test_indo_rct_gives_the_trials_own_counts(open_data):

@@ -74,7 +74,9 @@ def published(tmp_path_factory):
 @pytest.fixture(scope="module")
 def table(tmp_path_factory):
     folder = tmp_path_factory.mktemp("table")
-    made_up_trial().to_csv(folder / "trial.csv", index=False)
+    trial = made_up_trial()
+    trial.loc[199, "site"] = "island"
+    trial.to_csv(folder / "trial.csv", index=False)
     set_up(folder, depth=2, decision={"calibration": "isotonic", "beta": 1.0}, **TABLE)
     run_stages(folder, STAGES)
     return folder
@@ -92,7 +94,7 @@ def test_metrics_have_their_public_shape(published):
     assert list(headline) == MODELS
     for figures in headline.values():
         assert figures.keys() >= {"auprc", "brier", "calibration_intercept", "calibration_slope"}
-        assert figures["auroc_low"] <= figures["auroc_high"]
+        assert figures["auroc_low"] <= figures["auroc"] <= figures["auroc_high"]
     factors = read(published, "leak_factors")
     assert {name: round(figures["p"], 3) for name, figures in factors.items()} == pytest.approx(
         {"dm": 0.036, "smoking": 0.021, "nocoil": 0.032, "acsp": 0.074, "icg": 0.042}, abs=0.0011
@@ -110,12 +112,23 @@ def test_a_users_table_goes_through_the_same_stages(table):
 
 
 def test_a_rare_factor_stays_out_of_git(tmp_path):
-    trial = made_up_trial()
-    trial.loc[:8, "site"] = "island"
+    trial = made_up_trial().assign(transplant=(np.arange(200) < 9).astype(int))
     trial.to_csv(tmp_path / "trial.csv", index=False)
-    set_up(tmp_path, **TABLE)
+    set_up(tmp_path, **TABLE | {"factors": ["age", "transplant"]})
     run_stages(tmp_path, ["fingerprint", "extract", "screen"])
-    assert [name for name in read(tmp_path, "leak_factors") if "=" in name] == ["site=east", "site=north", "site=south"]
+    assert list(read(tmp_path, "leak_factors")) == ["age"]
+
+
+def test_no_metric_names_a_rare_level(table):
+    assert [file.name for file in (table / "metrics").rglob("*.*") if "island" in file.read_text()] == []
+
+
+@pytest.mark.parametrize("tell", [{"yes": 9, "no": 2}, {"yes": "died", "no": "home"}, {"yes": 1, "no": 0}])
+def test_a_factor_that_gives_the_outcome_away_is_refused(tell, tmp_path):
+    made_up_trial().assign(age=lambda trial: trial["Relapse"].map(tell)).to_csv(tmp_path / "trial.csv", index=False)
+    set_up(tmp_path, **TABLE)
+    with pytest.raises(InputError, match="age gives the outcome away"):
+        run_stages(tmp_path, ["fingerprint", "extract"])
 
 
 def test_depth_sets_the_ansatz_repetitions(published, table):

@@ -48,12 +48,17 @@ def parse(path, content=None, columns=COLUMNS):
         CLEAN.replace("1250", "1 250").replace("-", "\u2212"),
         CLEAN.replace("1250", "1.25E3").replace(",,", ",N/A,"),
         CLEAN.replace("\n", "\n\n,,,\n  \n"),
+        CLEAN.replace("urine_ml", '"urine\nml"'),
         "Ward 3, January\n\n" + CLEAN,
         'Ventilated,note, GENDER ,Excess,Urine mL\nYes,"a,\nb",female,-2.5,1250\nFALSE,,m,,80.5',
     ],
 )
 def test_a_file_as_people_save_it_reads_like_a_clean_one(content, tmp_path):
     assert_frame_equal(parse(tmp_path / "rows.csv", content), EXPECTED)
+
+
+def test_one_column_keeps_its_empty_rows(tmp_path):
+    assert parse(tmp_path / "rows.csv", "x\n5\n\n30\n\n", [Column(name="x")])["x"].fillna(0).tolist() == [5, 0, 30]
 
 
 def test_gzip_and_parquet_read_like_text(tmp_path):
@@ -70,6 +75,10 @@ def test_gzip_and_parquet_read_like_text(tmp_path):
         (CLEAN.replace("excess", "exess"), r"no column for excess \(misspelt as 'exess'\?\)"),
         (HEADER.replace("\n", ",Gender\n") + "1,1,F,1,M", "more than one column named gender"),
         (CLEAN + "1,2\n", "row 4: 2 cells, but the header in row 1 has 4"),
+        (HEADER.replace("\n", ",note\n") + '1,1,F,1,"big\n2,2,M,0,x\n', "row 2, column note: a quotation mark"),
+        (HEADER.replace("\n", ",note\n") + '1,1,F,1,"\n\n2,2,M,0,"\n', "row 2, column note: a quotation mark"),
+        (CLEAN + "\uff14\uff19,1,F,1", "row 4, column urine_ml: .* is not a number"),
+        (CLEAN + "1,1,F,-", "column ventilated: '-' is not one of"),
         (HEADER + "80,5,1,F,1\n", "row 2: 5 cells"),
         ("title\n" + CLEAN + "\n \n>100,1,F,1", "row 7, column urine_ml: '>100' is not a number"),
         (CLEAN + "inf,1,F,1", "row 4, column urine_ml: 'inf' is outside"),

@@ -7,9 +7,11 @@ import pandas as pd
 
 from qhealth.errors import InputError
 from qhealth.models.bundle import RiskModel
+from qhealth.schema import Column
 from qhealth.sources.table_file import read_table
 from qhealth.sources.table_values import parse_columns
 
+_WINDOW = Column(name="window_hours")
 _ID_COLUMN = re.compile(r"(?i:id|mrn|recordid|patient|.*[ _.\-]id)|.*[a-z]I[dD]")
 
 
@@ -17,7 +19,13 @@ def score_file(model: RiskModel, path: Path) -> pd.DataFrame:
     """One row for each row of the file, in order. Any bad value stops the whole file."""
     described = model.description
     names = [column.name for column in described.inputs]
-    file = read_table(path, names)
+    file = read_table(path, names, optional=[_WINDOW.name])
+    if described.window_hours and _WINDOW.name in file.cells:
+        hours = parse_columns(file, [_WINDOW])[_WINDOW.name].fillna(described.window_hours)
+        if (other := hours != described.window_hours).any():
+            raise file.error(
+                other, f"is not the window of {described.window_hours} hours that the model was trained on"
+            )
     table = parse_columns(file, described.inputs)
 
     imputed = table.isna().sum(axis=1)

@@ -1,5 +1,6 @@
 """An ICU cohort from any of its sources."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from qhealth.errors import InputError
@@ -12,6 +13,12 @@ from qhealth.sources.simulated_icu.cohort import simulate_cohort
 
 def icu_cohort(source: Source, folder: Path | None, window_hours: int, simulated_patients: int, seed: int) -> Cohort:
     """Read the raw data in `folder`, after writing it there if it is simulated. Without one, ask the MIMIC server."""
+    cohort = _read(source, folder, window_hours, simulated_patients, seed)
+    # The rows carry their window, so that a model trained on another can refuse them.
+    return replace(cohort, table=cohort.table.assign(window_hours=window_hours))
+
+
+def _read(source: Source, folder: Path | None, window_hours: int, simulated_patients: int, seed: int) -> Cohort:
     if source == "mimic":
         return from_files(folder, window_hours) if folder else from_server(mimic_url(), window_hours)
     if folder is None:

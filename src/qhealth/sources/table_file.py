@@ -5,7 +5,6 @@ import difflib
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 
 import pandas as pd
@@ -62,18 +61,14 @@ def _key(name: str) -> str:
 def _find_header(path: Path, names: Sequence[str]) -> tuple[int, str, list[str]]:
     """The row and delimiter that reveal the most names, which passes over any title above the header."""
     with pa.input_stream(path) as stream:
-        lines = [
-            line.decode("utf-8-sig") for line in islice(stream.read(1 << 20).splitlines(), _ROWS_TO_FIND_HEADER_IN)
-        ]
+        start = stream.read(1 << 20).splitlines(keepends=True)[:_ROWS_TO_FIND_HEADER_IN]
+    lines = [line.decode("utf-8-sig") for line in start]
     if not "".join(lines).strip():
         raise InputError(f"{path} is empty.")
     keys = {_key(name) for name in names}
-    readings = (
-        (number, delimiter, next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), []))
-        for number, line in enumerate(lines, start=1)
-        for delimiter in _DELIMITERS
-    )
-    return max(readings, key=lambda reading: (len(keys.intersection(map(_key, reading[2]))), len(reading[2]) > 1))
+    readers = {delimiter: csv.reader(lines, delimiter=delimiter, skipinitialspace=True) for delimiter in _DELIMITERS}
+    readings = ((reader.line_num, delimiter, cells) for delimiter, reader in readers.items() for cells in reader)
+    return max(readings, key=lambda at: (len(keys.intersection(map(_key, at[2]))), len(at[2]) > 1, -at[0]))
 
 
 def _read_text(path: Path, names: Sequence[str]) -> tuple[pd.DataFrame, str]:
@@ -100,15 +95,32 @@ def _read_text(path: Path, names: Sequence[str]) -> tuple[pd.DataFrame, str]:
                 f"{path}, row {row.number}: {row.actual_columns} cells, but the header in row {header_row} has "
                 f"{row.expected_columns}. Is the file cut short, or a {delimiter!r} inside a value not in quotes?"
             )
+    numbers = pd.RangeIndex(header_row + 1, header_row + 1 + len(table) + len(ragged))
+    index = numbers.difference([row.number for row in ragged]) if ragged else numbers
     # A column at a time, each freed once it is stripped: twenty years of every county's weather are 2 GB of text.
     columns = dict(zip(positions, table.columns, strict=True))
     del table
-    cells = pd.DataFrame({name: columns.pop(name).to_pandas().str.strip() for name in positions}, copy=False)
-    numbers = pd.RangeIndex(header_row + 1, header_row + 1 + len(cells) + len(ragged))
-    cells.index = numbers.difference([row.number for row in ragged]) if ragged else numbers
+    for position, name in zip(positions, header, strict=True):
+        column = columns[position].to_pandas().set_axis(index).rename(name)
+        _refuse_swallowed_rows(path, column, delimiter, len(header))
+        columns[position] = column.str.strip()
+    cells = pd.DataFrame(columns, copy=False)
     cells.columns = pd.Index(header)
     filled = (cells != "").any(axis=1)
+    if len(header) == 1:
+        # With one column, an empty line among the values is a row whose value is missing.
+        filled = filled[::-1].cummax()[::-1]
     return cells if filled.all() else cells[filled], delimiter
+
+
+def _refuse_swallowed_rows(path: Path, column: pd.Series, delimiter: str, width: int) -> None:
+    """A stray quote makes one cell of the rows that follow it, which shows as a row's worth of delimiters a line."""
+    for row, cell in column[column.str.contains("[\r\n]")].items():
+        if cell.count(delimiter) >= (width - 1) * len(re.findall(r"[\r\n]\s*", cell)):
+            raise InputError(
+                f'{path}, row {row}, column {column.name}: a quotation mark (") opens here and takes in the rows '
+                "below. Remove it, or the line breaks in that cell."
+            )
 
 
 def _match_names(path: Path, found: list[str], required: Sequence[str], optional: Sequence[str]) -> list[str]:

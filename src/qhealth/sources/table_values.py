@@ -10,17 +10,17 @@ from pandas.api.types import is_numeric_dtype
 from qhealth.schema import Column
 from qhealth.sources.table_file import TableFile
 
-_MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "<na>", "na_na", "-", "?", ".")
+_MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "<na>", "na_na", "?", ".")
 _FLAGS = dict.fromkeys(("1", "1.0", "1,0", "yes", "1_yes", "y", "true", "t"), 1.0) | dict.fromkeys(
     ("0", "0.0", "0,0", "no", "0_no", "n", "false", "f"), 0.0
 )
-_OTHER_SPELLINGS = {"F": "female", "M": "male"}
+OTHER_SPELLINGS = {"F": "female", "M": "male"}
 
-_WITH_POINT = r"[+-]?((\d+|[1-9]\d{0,2}(,\d{3})+)(\.\d*)?|\.\d+)(e[+-]?\d+)?"
-_WITH_COMMA = r"[+-]?((\d+|[1-9]\d{0,2}(\.\d{3})+)(,\d*)?|,\d+)(e[+-]?\d+)?"
+_WITH_POINT = r"[+-]?(([0-9]+|[1-9][0-9]{0,2}(,[0-9]{3})+)(\.[0-9]*)?|\.[0-9]+)(e[+-]?[0-9]+)?"
+_WITH_COMMA = r"[+-]?(([0-9]+|[1-9][0-9]{0,2}(\.[0-9]{3})+)(,[0-9]*)?|,[0-9]+)(e[+-]?[0-9]+)?"
 # 1,234 and 1.234 each have two readings.
-_AMBIGUOUS = r"[+-]?[1-9]\d{0,2}[.,]\d{3}"
-_DIGIT_GROUPS = "[+-]?[1-9]\\d{0,2}([ '\u2019\u00a0\u202f]\\d{3})+([.,]\\d*)?"
+_AMBIGUOUS = r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}"
+_DIGIT_GROUPS = "[+-]?[1-9][0-9]{0,2}([ '\u2019\u00a0\u202f][0-9]{3})+([.,][0-9]*)?"
 
 
 def parse_columns(file: TableFile, columns: Sequence[Column]) -> pd.DataFrame:
@@ -45,7 +45,7 @@ def _choice(file: TableFile, column: Column) -> pd.Series:
     if column.kind == "flag":
         values, allowed = text.map(_FLAGS).astype(float), "1, 0, yes, no, true, false"
     else:
-        levels = {_OTHER_SPELLINGS[level]: level for level in column.levels if level in _OTHER_SPELLINGS}
+        levels = {OTHER_SPELLINGS[level.upper()]: level for level in column.levels if level.upper() in OTHER_SPELLINGS}
         levels |= {level.lower().replace("_", " "): level for level in column.levels}
         values, allowed = text.str.replace("_", " ").map(levels).astype("str"), ", ".join(column.levels)
     if (unknown := values.isna() & text.notna()).any():
@@ -97,6 +97,8 @@ def _local_numbers(file: TableFile, names: Sequence[str]) -> dict[str, pd.Series
 
 def _number_text(cells: pd.Series) -> pd.Series:
     text = plain_text(cells).str.replace("\u2212", "-")
+    # Only among numbers is a dash a missing value: elsewhere it can mean a negative test.
+    text = text.mask(text == "-")
     if (grouped := text.str.fullmatch(_DIGIT_GROUPS)).any():
         return text.mask(grouped, text.str.replace(r"[^-+.,\d]", "", regex=True))
     return text

@@ -6,7 +6,7 @@ from qhealth.errors import InputError
 from qhealth.features.split import MIN_PATIENTS_PER_OUTCOME
 from qhealth.progress import say
 from qhealth.schema import Column
-from qhealth.sources.factor_table import read_factor_table
+from qhealth.sources.factor_table import gives_away, read_factor_table, without_rare_levels
 from qhealth.sources.leak_choice import LABELS, Correlation, Source
 from qhealth.sources.leak_published import reconstruct
 from qhealth.studies.leak.files import COHORT, COHORT_FACTS, CohortFacts
@@ -25,7 +25,14 @@ def main() -> None:
         say("This cohort is reconstructed from the paper's counts. Its rows are not the real patients.")
     else:
         overlap, path, event = None, in_checkout(param("leak.path", str)), param("leak.event", Event)
-        table, factors = read_factor_table(path, outcome, None if event is None else str(event), names)
+        table, factors = read_factor_table(
+            path,
+            outcome,
+            None if event is None else str(event),
+            names,
+            param("leak.categories", list[str]),
+            param("leak.numbers", list[str]),
+        )
 
     patients, events = len(table), table[outcome].sum()
     if min(events, patients - events) < MIN_PATIENTS_PER_OUTCOME:
@@ -33,6 +40,12 @@ def main() -> None:
             f"The cohort is too small to train on: it has {patients:,} patients, {events:,} of them with the outcome. "
             f"It needs at least {MIN_PATIENTS_PER_OUTCOME} with the outcome and {MIN_PATIENTS_PER_OUTCOME} without."
         )
+    table, factors = without_rare_levels(table, factors)
+    for factor in factors:
+        if gives_away(table[factor.name], table[outcome]):
+            raise InputError(f"{factor.name} gives the outcome away, so it cannot be a factor. Leave it out.")
+        levels = f" of {', '.join(factor.levels)}" if factor.levels else ""
+        say(f"{factor.name}: a {factor.kind}{levels}; {table[factor.name].isna().sum():,} missing or too rare")
     table.to_parquet(COHORT, index=False)
     CohortFacts(source=LABELS[source], outcome=outcome, factors=factors, overlap=overlap).write(COHORT_FACTS)
     write_metrics("leak_cohort", {"source": LABELS[source], "patients": patients, "events": events})

@@ -31,6 +31,8 @@ class LeakParams(Record):
     outcome: str
     event: Event
     factors: Factors
+    categories: list[str]
+    numbers: list[str]
     overlap: Correlation
     test_share: Share
     selection: SelectionSettings
@@ -46,6 +48,9 @@ class LeakParams(Record):
         names = [self.outcome, *self.factors]
         if repeated := sorted({name for name in names if names.count(name) > 1}):
             raise ValueError(f"outcome and factors name {repeated[0]} more than once")
+        kinds = [*self.categories, *self.numbers]
+        if stray := [name for name in kinds if name not in self.factors or kinds.count(name) > 1]:
+            raise ValueError(f"{stray[0]} must be among the factors, and in only one of categories and numbers")
         if self.source == "table":
             if not self.path:
                 raise ValueError("source is table, so leak.path must name its file")
