@@ -50,6 +50,41 @@ def run_epoch(
         optimiser.step()
 
 
+def train_network(
+    network: nn.Module,
+    loss_of: Callable[..., Tensor],
+    tensors: tuple[Tensor, ...],
+    validation_score: Callable[[], float],
+    recipe: Recipe,
+    description: str,
+    *,
+    anneal: bool = False,
+) -> tuple[float, int]:
+    """Minimise the loss with Adam, and leave the network as it was at its highest score. Gives that score and epoch.
+
+    With `anneal`, the learning rate falls along a cosine, to zero after the last epoch.
+    """
+    optimiser = torch.optim.Adam(
+        network.parameters(), lr=recipe.learning_rate, weight_decay=recipe.weight_decay, fused=True
+    )
+    best_score, best_epoch, best_state = -math.inf, 0, {}
+    for epoch in track(range(1, recipe.max_epochs + 1), f"{description}, epoch", recipe.max_epochs):
+        if anneal:
+            progress = (epoch - 1) / recipe.max_epochs
+            optimiser.param_groups[0]["lr"] = recipe.learning_rate * (1 + math.cos(math.pi * progress)) / 2
+        network.train()
+        run_epoch(loss_of, tensors, optimiser, recipe.batch_size)
+        network.eval()
+        with torch.no_grad():
+            score = validation_score()
+        if score > best_score:
+            best_score, best_epoch, best_state = score, epoch, copy.deepcopy(network.state_dict())
+        elif epoch - best_epoch >= recipe.patience:
+            break
+    network.load_state_dict(best_state)
+    return best_score, best_epoch
+
+
 def train_classifier(network: nn.Module, train: Rows, validation: Rows, recipe: Recipe, description: str) -> Fit:
     """Minimise weighted cross-entropy, and leave the network as it was at its best validation AUROC."""
     from sklearn.metrics import roc_auc_score  # Scoring does without it, and starts a second sooner.
@@ -57,21 +92,11 @@ def train_classifier(network: nn.Module, train: Rows, validation: Rows, recipe: 
     def loss_of(features: Tensor, outcome: Tensor, weight: Tensor) -> Tensor:
         return binary_cross_entropy_with_logits(network(features), outcome, weight)
 
+    def auroc() -> float:
+        return float(roc_auc_score(validation.outcome, network(held_out).numpy()))
+
     tensors = tuple(torch.tensor(array, dtype=torch.float32) for array in (train.features, train.outcome, train.weight))
     held_out = torch.tensor(validation.features)
-    optimiser = torch.optim.Adam(
-        network.parameters(), lr=recipe.learning_rate, weight_decay=recipe.weight_decay, fused=True
-    )
-    best, best_state = Fit(-math.inf, 0), {}
-    for epoch in track(range(1, recipe.max_epochs + 1), f"{description}, epoch", recipe.max_epochs):
-        network.train()
-        run_epoch(loss_of, tensors, optimiser, recipe.batch_size)
-        with torch.no_grad():
-            auroc = float(roc_auc_score(validation.outcome, network.eval()(held_out).numpy()))
-        if auroc > best.validation_auroc:
-            best, best_state = Fit(auroc, epoch), copy.deepcopy(network.state_dict())
-        elif epoch - best.best_epoch >= recipe.patience:
-            break
-    network.load_state_dict(best_state)
+    best = Fit(*train_network(network, loss_of, tensors, auroc, recipe, description))
     say(f"{description}: validation AUROC {best.validation_auroc:.4f} at epoch {best.best_epoch}")
     return best

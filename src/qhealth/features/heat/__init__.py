@@ -1,0 +1,1 @@
+"""From daily weather, census tables and yearly counts to area-weeks."""

@@ -1,0 +1,1 @@
+"""Models of weekly heat-illness counts."""

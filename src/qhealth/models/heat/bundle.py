@@ -1,0 +1,98 @@
+"""A whole model, from area-weeks to expected events and their interval, and the folder that it is saved in."""
+
+import pkgutil
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from qhealth.errors import InputError
+from qhealth.features.heat.reduction import Floats
+from qhealth.models.heat.description import AREAS_FILE, PREDICTS, Description, Preparation, read_description
+from qhealth.models.heat.estimator import CountEstimator
+from qhealth.models.heat.interval import fit_dispersion, prediction_interval
+from qhealth.models.manifest import read_manifest, write_manifest
+
+# Imported by name, so that a model loads only the libraries that it needs, and a folder can name no other code.
+_ESTIMATORS = {
+    "lightgbm": "qhealth.models.heat.boosting:LightGbm",
+    "poisson_regression": "qhealth.models.heat.baselines:PoissonRegression",
+    "qsm": "qhealth.models.heat.qsm:Qsm",
+    "seasonal_mean": "qhealth.models.heat.baselines:SeasonalMean",
+}
+
+
+@dataclass(frozen=True)
+class CountModel:
+    description: Description
+    areas: pd.DataFrame
+    estimator: CountEstimator
+
+    @classmethod
+    def assemble(
+        cls,
+        name: str,
+        preparation: Preparation,
+        areas: pd.DataFrame,
+        estimator: CountEstimator,
+        train: pd.DataFrame,
+        validation: pd.DataFrame,
+    ) -> Self:
+        """Join the fitted parts, with an interval that is learnt on the validation rows."""
+        predicted = estimator.predict(preparation.reduction.transform(validation))
+        description = Description(
+            name=name,
+            preparation=preparation,
+            inputs=preparation.reduction.inputs,
+            weeks=(train["week"].min(), train["week"].max()),
+            coding_eras=sorted(train["new_coding"].unique()),
+            dispersion=fit_dispersion(validation["events"].to_numpy(), predicted),
+        )
+        return cls(description, areas, estimator)
+
+    def predict(self, rows: pd.DataFrame) -> Floats:
+        """The estimator's own output for complete rows, which squared error can make negative."""
+        if rows.empty:
+            return np.empty(0)
+        # An era that training never saw has no effect that could have been learnt.
+        era = rows["new_coding"].clip(self.description.coding_eras[0], self.description.coding_eras[-1])
+        return self.estimator.predict(self.description.preparation.reduction.transform(rows.assign(new_coding=era)))
+
+    def forecast(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """`predicted` as above; `expected_events`, which is never negative; and the interval's ends."""
+        predicted = self.predict(rows)
+        low, high = prediction_interval(predicted, self.description.dispersion)
+        columns = {"predicted": predicted, PREDICTS: np.maximum(predicted, 0), "events_low": low, "events_high": high}
+        return pd.DataFrame(columns, index=rows.index)
+
+    def outside_training_range(self, rows: pd.DataFrame) -> pd.Series:
+        """For each row, the names of its inputs that training never reached."""
+        outside = self.description.preparation.reduction.outside_range(rows)
+        outside["new_coding"] = rows["new_coding"].notna() & ~rows["new_coding"].isin(self.description.coding_eras)
+        return marked_names(outside)
+
+    def save(self, folder: Path) -> None:
+        """Write a new folder; one that exists is never overwritten."""
+        folder.mkdir(parents=True)
+        self.areas.to_parquet(folder / AREAS_FILE)
+        self.estimator.save(folder)
+        write_manifest(folder, PREDICTS, self.estimator.kind, self.estimator.sizes(), self.description)
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        manifest = read_manifest(folder)
+        description, areas = read_description(folder, manifest)
+        if manifest.estimator not in _ESTIMATORS:
+            raise InputError(
+                f"{folder} holds a {manifest.estimator!r} model, which this release lacks. Upgrade qhealth."
+            )
+        return cls(description, areas, pkgutil.resolve_name(_ESTIMATORS[manifest.estimator]).load(folder))
+
+
+def marked_names(marks: pd.DataFrame) -> pd.Series:
+    """For each row, the names of the columns in which it is true."""
+    patterns, pattern = np.unique(marks.to_numpy(bool) @ (1 << np.arange(marks.shape[1])), return_inverse=True)
+    texts = [" ".join(name for bit, name in enumerate(marks.columns) if bits >> bit & 1) for bits in patterns]
+    return pd.Series(np.array(texts, dtype=object)[pattern], index=marks.index, dtype="str")

@@ -1,0 +1,31 @@
+"""The contract that every fitted estimator of counts meets."""
+
+from pathlib import Path
+from typing import ClassVar, NamedTuple, Protocol, Self
+
+from qhealth.features.heat.reduction import Design, Floats
+
+
+class Counts(NamedTuple):
+    design: Design
+    events: Floats
+
+    @property
+    def rate(self) -> float:
+        """Events for each person and week."""
+        return float(self.events.sum() / self.design.person_weeks.sum())
+
+
+class CountEstimator(Protocol):
+    # Model folders record it, so it never changes.
+    kind: ClassVar[str]
+
+    def predict(self, design: Design) -> Floats:
+        """Each row's events, independent of the other rows. Under squared error they can be negative."""
+
+    def sizes(self) -> dict[str, int]: ...
+
+    def save(self, folder: Path) -> None: ...
+
+    @classmethod
+    def load(cls, folder: Path) -> Self: ...

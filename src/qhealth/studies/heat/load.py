@@ -1,0 +1,40 @@
+"""Stage: from the publishers' files to tidy tables."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from qhealth.features.heat.new_york import new_york_tables
+from qhealth.progress import say
+from qhealth.sources.heat.load import load_heat
+from qhealth.sources.heat.tables import LAYOUTS, HeatTables, Outcome
+from qhealth.sources.simulated_heat.world import simulate_heat
+from qhealth.studies.heat.params import Source
+from qhealth.studies.heat.tables import FACTS, TableFacts, write_tables
+from qhealth.studies.stage import Seed, in_checkout, param, run
+
+
+def main() -> None:
+    source: Source = param("heat.source", Source)
+    paths = [in_checkout(path) for path in param("heat.paths", list[str])]
+    outcome: Outcome = param("heat.outcome", Outcome)
+    with TemporaryDirectory(prefix="qhealth-") as scratch:
+        if source == "simulated":
+            say("Simulating the publishers' files")
+            simulate_heat(Path(scratch), param("seed", Seed))
+            paths = [Path(scratch)]
+        if source == "nyc":
+            climate, population, employment, events, observed = (layout.empty() for layout in LAYOUTS)
+            countries = new_york_tables(paths[0]), HeatTables("catalonia", climate, population, employment, events, observed)
+        else:
+            countries = load_heat(paths, "us", outcome), load_heat(paths, "catalonia", outcome)
+
+    for tables in countries:
+        write_tables(tables)
+        for note in tables.notes:
+            say(f"{tables.country}: {note}")
+    simulated = any(tables.simulated for tables in countries)
+    TableFacts(source="simulated" if simulated else source).write(FACTS)
+
+
+if __name__ == "__main__":
+    run(main)

@@ -1,0 +1,27 @@
+"""What every training stage does around its models' own fits."""
+
+from collections.abc import Callable, Mapping
+
+import pandas as pd
+
+from qhealth.models.heat.bundle import CountModel
+from qhealth.models.heat.description import Preparation
+from qhealth.models.heat.estimator import CountEstimator, Counts
+from qhealth.progress import say
+from qhealth.studies.heat.files import AREAS, MODELS, PREDICTIONS, PREPARATION, ROWS
+
+
+def train_models(fits: Mapping[str, Callable[[Counts, Counts], CountEstimator]]) -> None:
+    """Fit each on (training, validation) rows and save it. The saved folder then predicts the held-out rows."""
+    preparation, areas, rows = Preparation.read(PREPARATION), pd.read_parquet(AREAS), pd.read_parquet(ROWS)
+    train, validation = rows[rows["part"] == "train"], rows[rows["part"] == "validation"]
+    counts = [Counts(preparation.reduction.transform(part), part["events"].to_numpy()) for part in (train, validation)]
+    held_out = rows[rows["part"].isin(["test", "transfer"])]
+    PREDICTIONS.mkdir(exist_ok=True)
+    for name, fit in fits.items():
+        say(f"Training {name}")
+        CountModel.assemble(name, preparation, areas, fit(*counts), train, validation).save(MODELS / name)
+        model = CountModel.load(MODELS / name)
+        predictions = held_out[["country", "area", "week_start"]].join(model.forecast(held_out))
+        predictions["outside_training_range"] = model.outside_training_range(held_out)
+        predictions.to_parquet(PREDICTIONS / f"{name}.parquet", index=False)
