@@ -2,7 +2,6 @@
 
 import pandas as pd
 
-from qhealth.errors import InputError
 from qhealth.features.heat.daily import MIN_BASELINE_DAYS, Weather, fit_normals
 from qhealth.features.heat.people import profiles, workers
 from qhealth.features.heat.settings import WeatherSettings
@@ -24,8 +23,6 @@ def new_weeks(
     `known` has the normals and latest profile of the model's own areas. Those normals always stand, since a new
     summer must be judged against the old climate. Population and employment that are given replace the profile.
     """
-    if climate.empty:
-        raise InputError("There is no daily weather to build weeks from.")
     weather = Weather.from_table(climate, first_weekday)
     years = set(weather.days.year)
     strangers = weather.of(weather.areas.difference(known.index))

@@ -10,8 +10,10 @@ from scipy.optimize import minimize, minimize_scalar
 from scipy.stats import nbinom
 
 from qhealth.features.heat.daily import Grid, Weather, exposure, fit_normals, season_gaussian
+from qhealth.features.heat.observed import observed_events
 from qhealth.features.heat.settings import SynthesisSettings, WeatherSettings
 from qhealth.features.heat.synthesis import intensity
+from qhealth.sources.heat.tables import HeatTables
 
 # today, yesterday, recent, then the logarithms of the kernel's height, its decay and the half-life.
 _START = (0.0, 0.0, 0.0, 0.0, -1.0, 2.0)
@@ -40,6 +42,12 @@ class Series:
 
     weather: Weather
     events: Grid
+
+    @classmethod
+    def of(cls, tables: HeatTables) -> Self:
+        weather = Weather.from_table(tables.climate)
+        (events,) = observed_events(weather, tables.observed)
+        return cls(weather, events)
 
     def fit(self, years: Collection[int], fixed: Constants) -> tuple[Constants, Grid]:
         """The likeliest constants for those years, and each day's expected share of its own year's total, in events.
