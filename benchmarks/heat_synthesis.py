@@ -1,6 +1,6 @@
 """Test the target synthesis against New York's observed series, and fit the constants that params.yaml holds.
 
-    python benchmarks/heat_synthesis.py previous_years.csv
+python benchmarks/heat_synthesis.py previous_years.csv
 """
 
 import sys

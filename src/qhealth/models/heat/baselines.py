@@ -56,7 +56,9 @@ def fit_seasonal_mean(train: Counts) -> SeasonalMean:
     new = design.components[:, -1] == 1
     factor = 1.0
     if events[new].sum() and events[~new].sum():
-        factor = events[new].sum() / design.person_weeks[new].sum() * design.person_weeks[~new].sum() / events[~new].sum()
+        factor = (
+            events[new].sum() / design.person_weeks[new].sum() * design.person_weeks[~new].sum() / events[~new].sum()
+        )
     weeks, week = np.unique(design.week, return_inverse=True)
     rates = np.bincount(week, events) / np.bincount(week, design.person_weeks * factor**new)
     return SeasonalMean(weeks=weeks.tolist(), rates=rates.tolist(), new_coding=factor)

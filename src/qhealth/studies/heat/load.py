@@ -24,7 +24,10 @@ def main() -> None:
             paths = [Path(scratch)]
         if source == "nyc":
             climate, population, employment, events, observed = (layout.empty() for layout in LAYOUTS)
-            countries = new_york_tables(paths[0]), HeatTables("catalonia", climate, population, employment, events, observed)
+            countries = (
+                new_york_tables(paths[0]),
+                HeatTables("catalonia", climate, population, employment, events, observed),
+            )
         else:
             countries = load_heat(paths, "us", outcome), load_heat(paths, "catalonia", outcome)
 
