@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from sklearn.decomposition import PCA
+from support.heat_world import SPLIT, dataset_of, made_up_tables
 
 from qhealth.errors import InputError
 from qhealth.features.heat.years import baseline_years, split_years
-from support.heat_world import SPLIT, dataset_of, made_up_tables
 
 US, CATALONIA = made_up_tables(warmer={"06": 6}), made_up_tables("catalonia")
 

@@ -5,13 +5,13 @@ import pandas as pd
 import pytest
 from pandas.testing import assert_series_equal
 from sklearn.metrics import r2_score
+from support.heat_world import SUMMER, SYNTHESIS, YEARS, made_up_tables, weeks_of
 
 from qhealth.features.heat.daily import Weather, fit_normals
 from qhealth.features.heat.new_york import new_york_tables
 from qhealth.features.heat.people import profiles, residents
 from qhealth.features.heat.synthesis import synthesise
 from qhealth.features.heat.synthesis_fit import Constants, Series
-from support.heat_world import SUMMER, SYNTHESIS, YEARS, made_up_tables, weeks_of
 
 US = made_up_tables()
 

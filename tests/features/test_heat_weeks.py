@@ -5,13 +5,13 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from pandas.testing import assert_frame_equal
+from support.heat_world import ALL_YEAR, SUMMER, YEARS, made_up_tables, weeks_of
 
 from qhealth.errors import InputError
 from qhealth.features.heat.daily import Weather, exposure, fit_normals, season_gaussian
 from qhealth.features.heat.people import profiles
 from qhealth.features.heat.weekly import saturation_pressure
 from qhealth.sources.heat.tables import CLIMATE, OBSERVED
-from support.heat_world import ALL_YEAR, SUMMER, YEARS, made_up_tables, weeks_of
 
 US = made_up_tables()
 

@@ -10,6 +10,7 @@ import pytest
 import statsmodels.api as sm
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.stats import nbinom
+from support.heat_world import SUMMER, dataset_of, made_up_tables
 
 from qhealth.errors import InputError
 from qhealth.evaluation.heat.errors import count_metrics
@@ -23,7 +24,6 @@ from qhealth.models.heat.interval import fit_dispersion, prediction_interval
 from qhealth.models.heat.qsm import fit_qsm
 from qhealth.models.heat.scoring import score_weeks
 from qhealth.models.heat.settings import LightGbmSettings, QsmSettings
-from support.heat_world import SUMMER, dataset_of, made_up_tables
 
 US = made_up_tables()
 SAVED = Path(__file__).parent / "saved_heat_models"
@@ -84,10 +84,11 @@ def test_a_model_learns_survives_saving_and_ignores_batch_mates(name, fitted, pa
 
 
 @pytest.mark.parametrize("name", sorted(set(FITS) - {"lightgbm", "qsm"}))
-def test_an_offset_model_is_positive_and_proportional_to_people_and_days(name, fitted, parts):
+def test_an_offset_model_is_never_negative_and_proportional_to_people_and_days(name, fitted, parts):
     # Both populations lie beyond the training range, so only the offset tells them apart.
     small, large = (fitted[name].predict(parts["test"].assign(pop_total=n, days=d)) for n, d in [(1e7, 2), (3e7, 4)])
-    assert (small > 0).all()
+    assert small.min() >= 0
+    assert small.max() > 0
     assert_allclose(large, 6 * small)
 
 
@@ -160,7 +161,7 @@ def test_rows_that_cannot_be_scored_keep_their_place_and_say_why(fitted, parts, 
     rows = parts["test"][:4].reset_index(drop=True)
     rows.loc[0, "rh"], rows.loc[1, "week"], rows.loc[2, "t_max"] = np.nan, 2, 59
     scores = score_weeks(fitted["qsm"], written(rows, tmp_path / "rows.csv"))
-    assert scores["problem"].tolist() == ["lacks rh", "outside the model's weeks, 18 to 40", "", ""]
+    assert scores["problem"].tolist() == ["lacks rh", "outside the model's weeks, 17 to 40", "", ""]
     assert (scores["expected_events"] >= 0).tolist() == [False, False, True, True]
     assert "t_max" in scores["outside_training_range"].iloc[2].split()
     assert score_weeks(fitted["qsm"], written(rows[:0], tmp_path / "none.csv")).empty

@@ -8,13 +8,13 @@ from pathlib import Path
 import pandas as pd
 import pytest
 from ruamel.yaml import YAML
+from support.heat_world import made_up_tables
+from support.stage_code import ROOT
 from typer.testing import CliRunner
 
 from qhealth.cli.main import app
 from qhealth.sources.heat.tables import LAYOUTS
 from qhealth.studies.heat.evaluate import NAMES
-from support.heat_world import made_up_tables
-from support.stage_code import ROOT
 
 STAGES = ("fingerprint", "load", "harmonise", "train_classical", "train_qsm", "evaluate")
 

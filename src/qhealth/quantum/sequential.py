@@ -7,7 +7,7 @@ from qhealth.quantum.circuits import ModelCircuit
 
 
 def sequential_circuit(n_inputs: int, max_qubits: int, depth: int) -> ModelCircuit:
-    """Upload the inputs `depth` times as RY angles, each time followed by RX, RY and RZ on every qubit and a CNOT chain.
+    """Upload the inputs `depth` times as RY angles, each time followed by RX, RY and RZ on each qubit, then CNOTs.
 
     Inputs that outnumber `max_qubits` go up in turns, with a trainable layer after each, on the fewest qubits that
     need no further turn.

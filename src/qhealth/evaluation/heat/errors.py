@@ -25,6 +25,6 @@ def count_metrics(events: Floats, predicted: Floats, tolerance: float) -> dict[s
         metrics["d2"] = 1 - deviances(events, predicted).sum() / deviances(events, events.mean()[None]).sum()
     return metrics | {
         "bias": residual.mean(),
-        "within_tolerance": np.mean(np.abs(residual) <= tolerance),
-        "negative_share": np.mean(predicted < 0),
+        "within_tolerance": float(np.mean(np.abs(residual) <= tolerance)),
+        "negative_share": float(np.mean(predicted < 0)),
     }

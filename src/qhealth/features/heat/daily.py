@@ -33,7 +33,7 @@ class Weather:
     @classmethod
     def from_table(cls, climate: pd.DataFrame, first_weekday: int = MONDAY) -> Self:
         first, last = climate["date"].min(), climate["date"].max()
-        start = first - pd.Timedelta(days=(first.weekday() - first_weekday) % 7)
+        start = first - pd.Timedelta(days=(first.day_of_week - first_weekday) % 7)
         days = pd.date_range(start, periods=((last - start).days // 7 + 1) * 7)
         rows, areas = pd.factorize(climate["area"])
         cells = rows * len(days) + day_numbers(climate["date"], start)
@@ -70,7 +70,7 @@ class Exposure(NamedTuple):
 
 
 def day_numbers(dates: pd.Series, start: pd.Timestamp) -> NDArray[np.int64]:
-    return (dates.to_numpy().astype("datetime64[D]") - np.datetime64(start.date())).astype(np.int64)
+    return np.asarray(dates.to_numpy().astype("datetime64[D]") - np.datetime64(start.date()), dtype=np.int64)
 
 
 def in_season(days: pd.DatetimeIndex, season: Season) -> NDArray[np.bool_]:

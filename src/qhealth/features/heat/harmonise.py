@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from qhealth.errors import InputError
 from qhealth.features.heat.daily import MIN_BASELINE_DAYS, Weather, fit_normals
 from qhealth.features.heat.observed import first_weekday, observed_events
 from qhealth.features.heat.people import profiles, residents
 from qhealth.features.heat.settings import SynthesisSettings, WeatherSettings
 from qhealth.features.heat.synthesis import synthesise
 from qhealth.features.heat.weekly import weather_weeks
-from qhealth.errors import InputError
 from qhealth.sources.heat.tables import HeatTables
 
 

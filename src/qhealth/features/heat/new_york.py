@@ -17,7 +17,7 @@ def new_york_tables(path: Path) -> HeatTables:
     return HeatTables(
         "us",
         CLIMATE.typed(series.assign(tmax_c=series["heat_index_c"])),
-        POPULATION.typed(pd.DataFrame({"area": series["area"].unique()}).assign(**_PEOPLE)),
+        POPULATION.typed(pd.DataFrame({"area": series["area"].unique(), **_PEOPLE})),
         EMPLOYMENT.empty(),
         EVENTS.empty(),
         OBSERVED.typed(series),

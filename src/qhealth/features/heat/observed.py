@@ -10,10 +10,10 @@ from qhealth.features.heat.daily import MONDAY, Grid, Weather, day_numbers
 def first_weekday(observed: pd.DataFrame) -> int:
     """Weeks start on Monday, unless weekly counts start on another day."""
     starts = observed["date"][observed["days"] == 7]
-    if starts.dt.weekday.nunique() > 1:
+    if starts.dt.day_of_week.nunique() > 1:
         names = " and ".join(sorted(starts.dt.day_name().unique()))
         raise InputError(f"The weekly counts start on {names}. All their weeks must start on the same day.")
-    return int(starts.iloc[0].weekday()) if len(starts) else MONDAY
+    return int(starts.iloc[0].day_of_week) if len(starts) else MONDAY
 
 
 def observed_events(weather: Weather, observed: pd.DataFrame) -> Grid:

@@ -18,8 +18,7 @@ def climate_distances(home: HeatTables, away: HeatTables) -> pd.Series:
     target = _monthly_means(away, shared or away_years, whole_country=True)
     if target.empty:
         return pd.Series(dtype=float)
-    distances: pd.Series = np.sqrt(((regions - target.iloc[0]) ** 2).mean(axis=1))  # type: ignore[assignment]
-    return distances.dropna().sort_values(kind="stable")
+    return (regions - target.iloc[0]).pow(2).mean(axis=1).pow(0.5).dropna().sort_values(kind="stable")
 
 
 def _monthly_means(tables: HeatTables, years: set[int], whole_country: bool) -> pd.DataFrame:

@@ -37,7 +37,7 @@ def extract_weeks(paths: Sequence[Path], folder: Path) -> tuple[pd.DataFrame, li
     notes.append(f"{len(rows):,} area-weeks, in months {season.first_month} to {season.last_month}.")
     if short := int((rows["history_days"] < HISTORY_DAYS / 2).sum()):
         notes.append(
-            f"{short:,} of them have under {HISTORY_DAYS // 2} earlier days (`history_days`), so cannot show an earlier "
+            f"{short:,} of them have under {HISTORY_DAYS // 2} earlier days (`history_days`), so miss any earlier "
             f"heatwave or acclimatisation. Start the weather {HISTORY_DAYS} days before the weeks that matter."
         )
     columns = ["area", "week_start", "year", *(column.name for column in described.inputs), *_ABOUT_THE_ROW]

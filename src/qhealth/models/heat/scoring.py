@@ -2,10 +2,11 @@
 
 from pathlib import Path
 
+import pandas as pd
+
 from qhealth.models.heat.bundle import CountModel, marked_names
 from qhealth.sources.table_file import read_table
 from qhealth.sources.table_values import parse_columns
-import pandas as pd
 
 _KEYS = ("area", "week_start")
 

@@ -97,8 +97,8 @@ def _totals(sums: pd.DataFrame) -> dict[str, Any]:
 
 def _weekly_risk(rows: pd.DataFrame) -> pd.DataFrame:
     """The latest year of the last country, for its largest areas."""
-    rows = rows[rows["country"] == rows["country"].iloc[-1]]
-    rows = rows[rows["year"] == rows["year"].max()]
+    rows = rows[rows["country"].eq(rows["country"].iloc[-1])]
+    rows = rows[rows["year"].eq(rows["year"].max())]
     rows = rows[rows["area"].isin(rows.groupby("area")["pop_total"].max().nlargest(_MAX_CHARTED_AREAS).index)]
     risk = (1e6 * rows["expected"] / _person_weeks(rows)).round(2)
     dates = rows["week_start"].dt.strftime("%Y-%m-%d")
