@@ -13,7 +13,7 @@ from support.stage_code import ROOT
 from typer.testing import CliRunner
 
 from qhealth.cli.main import app
-from qhealth.sources.heat.tables import LAYOUTS
+from qhealth.sources.heat.tables import EVENTS, LAYOUTS
 from qhealth.studies.heat.evaluate import NAMES
 
 STAGES = ("fingerprint", "load", "harmonise", "train_classical", "train_qsm", "evaluate")
@@ -30,6 +30,7 @@ def write_files(*countries):
     for tables in countries:
         for layout in LAYOUTS:
             if len(table := getattr(tables, layout.name)):
+                table = table.assign(country=tables.country) if layout is EVENTS else table
                 table.dropna(axis=1).to_csv(f"raw/{tables.country}_{layout.name}.csv", index=False)
 
 
