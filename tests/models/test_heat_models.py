@@ -35,6 +35,7 @@ FITS = {
     "lightgbm_no_pca": partial(fit_lightgbm, loss="poisson", settings=TREES, seed=0, reduced=False),
     "qsm": partial(fit_qsm, loss="squared", settings=CIRCUIT, max_qubits=4, depth=2, seed=0),
     "qsm_poisson": partial(fit_qsm, loss="poisson", settings=CIRCUIT, max_qubits=4, depth=2, seed=0),
+    "no_circuit": partial(fit_qsm, loss="poisson", settings=CIRCUIT, max_qubits=4, depth=2, seed=0, quantum=False),
     "poisson_regression": lambda train, _: fit_poisson_regression(train),
     "seasonal_mean": lambda train, _: fit_seasonal_mean(train),
 }

@@ -26,6 +26,8 @@ class QsmArchitecture(Record):
     depth: int
     head: int
     loss: Loss
+    # The control has a dense layer of the circuit's width in its place.
+    quantum: bool
     # What an output of 1 stands for: events a week under squared error, or events a person and week under Poisson.
     unit: float
 
@@ -40,8 +42,12 @@ class Qsm(SavedModule):
         super().__init__(architecture)
         circuit, inputs, weights = sequential_circuit(architecture.inputs, architecture.max_qubits, architecture.depth)
         self.gain = nn.Parameter(torch.ones(architecture.inputs))
-        self.circuit = QuantumLayer(circuit, input_params=inputs, weight_params=weights)
         qubits, head = circuit.num_qubits, architecture.head
+        self.circuit = (
+            QuantumLayer(circuit, input_params=inputs, weight_params=weights)
+            if architecture.quantum
+            else nn.Sequential(nn.Linear(architecture.inputs, qubits), nn.Tanh())
+        )
         self.readout = (
             nn.Sequential(nn.Linear(qubits, head), nn.SiLU(), nn.Linear(head, 1)) if head else nn.Linear(qubits, 1)
         )
@@ -61,15 +67,22 @@ class Qsm(SavedModule):
         return np.asarray(self.multiplier(design) * (np.exp(output) if self.architecture.loss == "poisson" else output))
 
     def sizes(self) -> dict[str, int]:
-        return {
-            "qubits": self.circuit.circuit.num_qubits,
-            "angles": self.circuit.weight.numel(),
-            "trainable_parameters": sum(weight.numel() for weight in self.parameters()),
-        }
+        sizes = {"trainable_parameters": sum(weight.numel() for weight in self.parameters())}
+        if isinstance(self.circuit, QuantumLayer):
+            sizes |= {"qubits": self.circuit.circuit.num_qubits, "angles": self.circuit.weight.numel()}
+        return sizes
 
 
 def fit_qsm(
-    train: Counts, validation: Counts, loss: Loss, settings: QsmSettings, max_qubits: int, depth: int, seed: int
+    train: Counts,
+    validation: Counts,
+    loss: Loss,
+    settings: QsmSettings,
+    max_qubits: int,
+    depth: int,
+    seed: int,
+    *,
+    quantum: bool = True,
 ) -> Qsm:
     """Train for all the epochs at a falling learning rate, and keep the one with the lowest validation loss."""
     size = float(np.sqrt(np.mean(train.events**2)))
@@ -79,6 +92,7 @@ def fit_qsm(
         depth=depth,
         head=settings.head,
         loss=loss,
+        quantum=quantum,
         unit=train.rate if loss == "poisson" else size,
     )
     recipe = Recipe(
@@ -97,12 +111,12 @@ def fit_qsm(
 
     with reproducibly(seed):
         network = Qsm(architecture)
-        nn.init.constant_(network.gain, settings.input_scale)
+        nn.init.constant_(network.gain, settings.input_scale if quantum else 1)
         tensors, held_out = (
             tuple(torch.tensor(a, dtype=torch.float32) for a in (design.components, network.multiplier(design), events))
             for design, events in (train, validation)
         )
         train_network(
-            network, loss_of, tensors, lambda: -loss_of(*held_out).item(), recipe, f"QSM, {loss} loss", anneal=True
+            network, loss_of, tensors, lambda: -loss_of(*held_out).item(), recipe, f"{loss} loss", anneal=True
         )
     return network

@@ -17,14 +17,15 @@ from qhealth.studies.metrics import write_metrics, write_plot
 from qhealth.studies.stage import Seed, param, run
 
 NAMES = (
-    "qsm", "lightgbm", "qsm_poisson", "lightgbm_poisson", "lightgbm_no_pca", "poisson_regression", "seasonal_mean",
-    "zero",
+    "qsm", "lightgbm", "qsm_poisson", "lightgbm_poisson", "no_circuit", "no_circuit_poisson", "lightgbm_no_pca",
+    "poisson_regression", "seasonal_mean", "zero",
 )  # fmt: skip
 PAIRS = (
     ("qsm", "lightgbm"),
     ("qsm_poisson", "lightgbm_poisson"),
+    ("qsm", "no_circuit"),
+    ("qsm_poisson", "no_circuit_poisson"),
     ("qsm_poisson", "lightgbm_no_pca"),
-    ("qsm_poisson", "poisson_regression"),
 )
 CHARTED = "qsm_poisson"
 _TARGETS = {

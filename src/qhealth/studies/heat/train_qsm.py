@@ -1,4 +1,4 @@
-"""Stage: train the Quantum Sequential Model, under each loss."""
+"""Stage: train the Quantum Sequential Model under each loss, and the same without its circuit."""
 
 from functools import partial
 
@@ -16,10 +16,14 @@ def main() -> None:
         depth=param("model.depth", Depth),
         seed=param("seed", Seed),
     )
+    squared = partial(fit, loss="squared", settings=param("heat.qsm", QsmSettings))
+    poisson = partial(fit, loss="poisson", settings=param("heat.qsm_poisson", QsmSettings))
     train_models(
         {
-            "qsm": partial(fit, loss="squared", settings=param("heat.qsm", QsmSettings)),
-            "qsm_poisson": partial(fit, loss="poisson", settings=param("heat.qsm_poisson", QsmSettings)),
+            "qsm": squared,
+            "qsm_poisson": poisson,
+            "no_circuit": partial(squared, quantum=False),
+            "no_circuit_poisson": partial(poisson, quantum=False),
         }
     )
 
