@@ -21,7 +21,7 @@ from qhealth.studies.stage import param
 
 SPACES = {
     "lightgbm": {
-        "trees": [2000],
+        "trees": [10000],
         "learning_rate": [0.03, 0.06, 0.1],
         "leaves": [4, 8, 16, 32],
         "min_leaf": [5, 20, 80],

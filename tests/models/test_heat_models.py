@@ -117,10 +117,13 @@ def test_the_interval_is_scipys_negative_binomial(size):
     assert_array_equal(prediction_interval(mean, size), nbinom.interval(0.9, size, size / (size + mean)))
 
 
-def test_the_dispersion_is_recovered():
+def test_the_dispersion_is_recovered_and_errs_wide_on_few_rows():
     rng = np.random.default_rng(0)
     mean = rng.gamma(2, 5, 5000)
-    assert fit_dispersion(rng.negative_binomial(3, 3 / (3 + mean)).astype(float), mean) == pytest.approx(3, rel=0.15)
+    events = rng.negative_binomial(3, 3 / (3 + mean)).astype(float)
+    assert fit_dispersion(events, mean) == pytest.approx(3, rel=0.2)
+    sizes = [fit_dispersion(events[start::250], mean[start::250]) for start in range(40)]
+    assert np.mean(np.array(sizes) <= 3) >= 0.85
 
 
 def written(table, path):

@@ -8,18 +8,23 @@ from qhealth.features.heat.reduction import Floats
 LEVEL = 0.9
 # The deviance and the likelihood need a positive mean, which zero and the squared-error models do not always give.
 MIN_MEAN = 1e-3
-_SIZES = np.geomspace(0.05, 1000, 44)
+_SIZES = np.geomspace(0.05, 1000, 60)
+_HALF_CHI_SQUARE = 1.92
 
 
 def fit_dispersion(events: Floats, predicted: Floats) -> float:
-    """The likeliest size, on a grid: a count's variance is mean + mean² / size."""
+    """The size, by which a count's variance is mean + mean² / size.
+
+    It is the low end of the 95% profile-likelihood interval, so that few rows give a wide interval, not a lucky one.
+    """
     mean = np.maximum(predicted, MIN_MEAN)
 
     def log_likelihood(size: float) -> float:
         terms = gammaln(events + size) - gammaln(size) + size * np.log(size) - (size + events) * np.log(size + mean)
         return float(terms.sum())
 
-    return float(max(_SIZES, key=log_likelihood))
+    fits = np.array([log_likelihood(size) for size in _SIZES])
+    return float(_SIZES[fits >= fits.max() - _HALF_CHI_SQUARE].min())
 
 
 def prediction_interval(predicted: Floats, size: float) -> tuple[Floats, Floats]:
