@@ -8,12 +8,6 @@ stages:
     params: [{params.yaml: null}]
     deps: [
       # code
-      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/features/__init__.py,
-      src/qhealth/features/settings.py, src/qhealth/models/__init__.py, src/qhealth/models/leak_settings.py,
-      src/qhealth/models/settings.py, src/qhealth/schema.py, src/qhealth/sources/__init__.py,
-      src/qhealth/sources/icu_choice.py, src/qhealth/sources/leak_choice.py, src/qhealth/studies/__init__.py,
-      src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/params.py, src/qhealth/studies/leak/__init__.py,
-      src/qhealth/studies/leak/params.py, src/qhealth/studies/params.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - data/params.checked
@@ -25,12 +19,6 @@ stages:
     deps: [
       data/params.checked,
       # code
-      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/schema.py, src/qhealth/sources/__init__.py,
-      src/qhealth/sources/challenge2012.py, src/qhealth/sources/cohort.py, src/qhealth/sources/icu_choice.py,
-      src/qhealth/sources/mimic/__init__.py, src/qhealth/sources/mimic/fingerprint.py,
-      src/qhealth/sources/mimic/folder.py, src/qhealth/sources/mimic/server.py, src/qhealth/sources/mimic/tables.py,
-      src/qhealth/studies/__init__.py, src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py,
-      src/qhealth/studies/icu/fingerprint.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - data/icu/fingerprint.txt: {persist: true} # or the run cache would answer in place of the stage
@@ -42,14 +30,6 @@ stages:
     deps: [
       data/icu/fingerprint.txt, sql,
       # code
-      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/progress.py, src/qhealth/schema.py,
-      src/qhealth/sources/__init__.py, src/qhealth/sources/challenge2012.py, src/qhealth/sources/cohort.py,
-      src/qhealth/sources/icu.py, src/qhealth/sources/icu_choice.py, src/qhealth/sources/mimic/__init__.py,
-      src/qhealth/sources/mimic/columns.py, src/qhealth/sources/mimic/concepts.py, src/qhealth/sources/mimic/duck.py,
-      src/qhealth/sources/mimic/extract.py, src/qhealth/sources/mimic/folder.py, src/qhealth/sources/mimic/postgres.py,
-      src/qhealth/sources/mimic/server.py, src/qhealth/sources/mimic/tables.py, src/qhealth/sources/simulated_icu,
-      src/qhealth/studies/__init__.py, src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/extract.py,
-      src/qhealth/studies/icu/files.py, src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - data/icu/cohort.parquet: {remote: restricted}
@@ -64,10 +44,6 @@ stages:
     deps: [
       data/icu/cohort.parquet,
       # code
-      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/features/__init__.py,
-      src/qhealth/features/settings.py, src/qhealth/features/split.py, src/qhealth/schema.py,
-      src/qhealth/studies/__init__.py, src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py,
-      src/qhealth/studies/icu/split.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - data/icu/split.parquet: {remote: restricted}
@@ -79,11 +55,6 @@ stages:
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet,
       # code
-      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/features/__init__.py,
-      src/qhealth/features/mice.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
-      src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
-      src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/preprocess.py,
-      src/qhealth/studies/stage.py,
       ]
     outs:
       - data/icu/preprocessor: {remote: restricted}
@@ -95,13 +66,6 @@ stages:
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor,
       # code
-      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/features/__init__.py,
-      src/qhealth/features/mice.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
-      src/qhealth/models/__init__.py, src/qhealth/models/encoder.py, src/qhealth/models/estimator.py,
-      src/qhealth/models/network.py, src/qhealth/models/settings.py, src/qhealth/models/training.py,
-      src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
-      src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/pretrain.py,
-      src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - data/icu/encoder: {remote: restricted}
@@ -115,16 +79,6 @@ stages:
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor, data/icu/encoder,
       # code
-      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/features/__init__.py,
-      src/qhealth/features/mice.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
-      src/qhealth/models/__init__.py, src/qhealth/models/bundle.py, src/qhealth/models/calibration.py,
-      src/qhealth/models/circuit_network.py, src/qhealth/models/encoder.py, src/qhealth/models/estimator.py,
-      src/qhealth/models/hqml.py, src/qhealth/models/manifest.py, src/qhealth/models/network.py,
-      src/qhealth/models/settings.py, src/qhealth/models/training.py, src/qhealth/progress.py,
-      src/qhealth/quantum/__init__.py, src/qhealth/quantum/circuits.py, src/qhealth/quantum/engine,
-      src/qhealth/quantum/layer.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
-      src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/train.py,
-      src/qhealth/studies/icu/train_hqml.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - models/icu/hqml: {remote: restricted}
@@ -137,15 +91,6 @@ stages:
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor,
       # code
-      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/features/__init__.py,
-      src/qhealth/features/mice.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
-      src/qhealth/models/__init__.py, src/qhealth/models/bundle.py, src/qhealth/models/calibration.py,
-      src/qhealth/models/circuit_network.py, src/qhealth/models/estimator.py, src/qhealth/models/manifest.py,
-      src/qhealth/models/network.py, src/qhealth/models/quantum_only.py, src/qhealth/models/settings.py,
-      src/qhealth/models/training.py, src/qhealth/progress.py, src/qhealth/quantum/__init__.py,
-      src/qhealth/quantum/circuits.py, src/qhealth/quantum/engine, src/qhealth/quantum/layer.py, src/qhealth/schema.py,
-      src/qhealth/studies/__init__.py, src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py,
-      src/qhealth/studies/icu/train.py, src/qhealth/studies/icu/train_quantum_only.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - models/icu/quantum_only: {remote: restricted}
@@ -158,13 +103,6 @@ stages:
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor,
       # code
-      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/features/__init__.py,
-      src/qhealth/features/mice.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
-      src/qhealth/models/__init__.py, src/qhealth/models/boosting.py, src/qhealth/models/bundle.py,
-      src/qhealth/models/calibration.py, src/qhealth/models/estimator.py, src/qhealth/models/manifest.py,
-      src/qhealth/models/settings.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
-      src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/train.py,
-      src/qhealth/studies/icu/train_xgboost.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - models/icu/xgboost: {remote: restricted}
@@ -177,13 +115,6 @@ stages:
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor,
       # code
-      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/features/__init__.py,
-      src/qhealth/features/mice.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
-      src/qhealth/models/__init__.py, src/qhealth/models/bundle.py, src/qhealth/models/calibration.py,
-      src/qhealth/models/estimator.py, src/qhealth/models/forest.py, src/qhealth/models/manifest.py,
-      src/qhealth/models/settings.py, src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
-      src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/train.py,
-      src/qhealth/studies/icu/train_random_forest.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - models/icu/random_forest: {remote: restricted}
@@ -196,13 +127,6 @@ stages:
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor,
       # code
-      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/features/__init__.py,
-      src/qhealth/features/mice.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
-      src/qhealth/models/__init__.py, src/qhealth/models/bundle.py, src/qhealth/models/calibration.py,
-      src/qhealth/models/estimator.py, src/qhealth/models/linear.py, src/qhealth/models/manifest.py,
-      src/qhealth/models/settings.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
-      src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/train.py,
-      src/qhealth/studies/icu/train_logistic.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - models/icu/logistic: {remote: restricted}
@@ -215,14 +139,6 @@ stages:
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor,
       # code
-      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/features/__init__.py,
-      src/qhealth/features/mice.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
-      src/qhealth/models/__init__.py, src/qhealth/models/bundle.py, src/qhealth/models/calibration.py,
-      src/qhealth/models/dnn.py, src/qhealth/models/estimator.py, src/qhealth/models/manifest.py,
-      src/qhealth/models/network.py, src/qhealth/models/settings.py, src/qhealth/models/training.py,
-      src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
-      src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/train.py,
-      src/qhealth/studies/icu/train_dnn.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - models/icu/dnn: {remote: restricted}
@@ -235,13 +151,6 @@ stages:
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet,
       # code
-      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/features/__init__.py,
-      src/qhealth/features/mice.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
-      src/qhealth/models/__init__.py, src/qhealth/models/bundle.py, src/qhealth/models/calibration.py,
-      src/qhealth/models/estimator.py, src/qhealth/models/linear.py, src/qhealth/models/manifest.py,
-      src/qhealth/models/settings.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
-      src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/train.py,
-      src/qhealth/studies/icu/train_saps2.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - models/icu/saps2: {remote: restricted}
@@ -258,12 +167,6 @@ stages:
       data/icu/test_risks/random_forest.parquet, data/icu/test_risks/logistic.parquet, data/icu/test_risks/dnn.parquet,
       data/icu/test_risks/saps2.parquet,
       # code
-      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation/__init__.py,
-      src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/curves.py, src/qhealth/evaluation/delong.py,
-      src/qhealth/evaluation/ranking.py, src/qhealth/evaluation/summary.py, src/qhealth/models/__init__.py,
-      src/qhealth/models/manifest.py, src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
-      src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/evaluate.py, src/qhealth/studies/icu/files.py,
-      src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - metrics/plots/icu_roc.csv: {cache: false}
@@ -280,9 +183,6 @@ stages:
     deps: [
       data/params.checked,
       # code
-      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
-      src/qhealth/studies/leak/__init__.py, src/qhealth/studies/leak/files.py, src/qhealth/studies/leak/fingerprint.py,
-      src/qhealth/studies/stage.py,
       ]
     outs:
       - data/leak/fingerprint.txt: {persist: true}
@@ -294,14 +194,6 @@ stages:
     deps: [
       data/leak/fingerprint.txt,
       # code
-      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/features/__init__.py,
-      src/qhealth/features/settings.py, src/qhealth/features/split.py, src/qhealth/models/__init__.py,
-      src/qhealth/models/leak_settings.py, src/qhealth/progress.py, src/qhealth/schema.py,
-      src/qhealth/sources/__init__.py, src/qhealth/sources/factor_table.py, src/qhealth/sources/leak_choice.py,
-      src/qhealth/sources/leak_published.py, src/qhealth/sources/table_file.py, src/qhealth/sources/table_values.py,
-      src/qhealth/studies/__init__.py, src/qhealth/studies/leak/__init__.py, src/qhealth/studies/leak/extract.py,
-      src/qhealth/studies/leak/files.py, src/qhealth/studies/leak/params.py, src/qhealth/studies/metrics.py,
-      src/qhealth/studies/stage.py,
       ]
     outs:
       - data/leak/cohort.parquet: {remote: restricted}
@@ -316,13 +208,6 @@ stages:
     deps: [
       data/leak/cohort.parquet, data/leak/cohort.json,
       # code
-      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation/__init__.py,
-      src/qhealth/evaluation/association.py, src/qhealth/evaluation/ranking.py, src/qhealth/features/__init__.py,
-      src/qhealth/features/mice.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
-      src/qhealth/features/stepwise.py, src/qhealth/models/__init__.py, src/qhealth/models/leak_settings.py,
-      src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
-      src/qhealth/studies/leak/__init__.py, src/qhealth/studies/leak/files.py, src/qhealth/studies/leak/screen.py,
-      src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py,
       ]
     metrics:
       - metrics/leak_factors.json: {cache: false}
@@ -334,12 +219,6 @@ stages:
     deps: [
       data/leak/cohort.parquet, data/leak/cohort.json,
       # code
-      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/features/__init__.py,
-      src/qhealth/features/mice.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
-      src/qhealth/features/stepwise.py, src/qhealth/models/__init__.py, src/qhealth/models/leak_settings.py,
-      src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
-      src/qhealth/studies/leak/__init__.py, src/qhealth/studies/leak/files.py, src/qhealth/studies/leak/select.py,
-      src/qhealth/studies/stage.py,
       ]
     outs:
       - data/leak/split.parquet: {remote: restricted}
@@ -352,17 +231,6 @@ stages:
     deps: [
       data/leak/cohort.parquet, data/leak/cohort.json, data/leak/split.parquet, data/leak/preprocessor,
       # code
-      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation/__init__.py,
-      src/qhealth/evaluation/perturbation.py, src/qhealth/evaluation/ranking.py, src/qhealth/features/__init__.py,
-      src/qhealth/features/mice.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
-      src/qhealth/models/__init__.py, src/qhealth/models/arrays.py, src/qhealth/models/bundle.py,
-      src/qhealth/models/calibration.py, src/qhealth/models/classical.py, src/qhealth/models/estimator.py,
-      src/qhealth/models/leak_settings.py, src/qhealth/models/linear.py, src/qhealth/models/manifest.py,
-      src/qhealth/models/settings.py, src/qhealth/models/tuning.py, src/qhealth/schema.py,
-      src/qhealth/sources/__init__.py, src/qhealth/sources/leak_choice.py, src/qhealth/studies/__init__.py,
-      src/qhealth/studies/leak/__init__.py, src/qhealth/studies/leak/files.py, src/qhealth/studies/leak/holdout.py,
-      src/qhealth/studies/leak/params.py, src/qhealth/studies/leak/train_classical.py,
-      src/qhealth/studies/leak/training.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - models/leak/logistic: {remote: restricted}
@@ -380,21 +248,6 @@ stages:
     deps: [
       data/leak/cohort.parquet, data/leak/cohort.json, data/leak/split.parquet, data/leak/preprocessor,
       # code
-      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation/__init__.py,
-      src/qhealth/evaluation/perturbation.py, src/qhealth/evaluation/ranking.py, src/qhealth/features/__init__.py,
-      src/qhealth/features/mice.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
-      src/qhealth/models/__init__.py, src/qhealth/models/arrays.py, src/qhealth/models/bundle.py,
-      src/qhealth/models/calibration.py, src/qhealth/models/estimator.py, src/qhealth/models/leak_settings.py,
-      src/qhealth/models/manifest.py, src/qhealth/models/optimizers.py, src/qhealth/models/phases.py,
-      src/qhealth/models/qnn.py, src/qhealth/models/qnn_loss.py, src/qhealth/models/qnn_training.py,
-      src/qhealth/models/quantum_svm.py, src/qhealth/models/settings.py, src/qhealth/models/tuning.py,
-      src/qhealth/progress.py, src/qhealth/quantum/__init__.py, src/qhealth/quantum/engine,
-      src/qhealth/quantum/fidelity.py, src/qhealth/quantum/leak_circuits.py, src/qhealth/quantum/noise.py,
-      src/qhealth/schema.py, src/qhealth/sources/__init__.py, src/qhealth/sources/leak_choice.py,
-      src/qhealth/studies/__init__.py, src/qhealth/studies/leak/__init__.py, src/qhealth/studies/leak/files.py,
-      src/qhealth/studies/leak/holdout.py, src/qhealth/studies/leak/params.py,
-      src/qhealth/studies/leak/train_quantum.py, src/qhealth/studies/leak/training.py, src/qhealth/studies/metrics.py,
-      src/qhealth/studies/stage.py,
       ]
     outs:
       - models/leak/qnn_ra_bfgs: {remote: restricted}
@@ -422,22 +275,6 @@ stages:
       data/leak/cohort.parquet, data/leak/cohort.json, data/leak/preprocessor,
       # The preprocessor is not read: it makes leak_select refuse too many factors first.
       # code
-      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation/__init__.py,
-      src/qhealth/evaluation/association.py, src/qhealth/evaluation/decisions.py, src/qhealth/evaluation/ranking.py,
-      src/qhealth/features/__init__.py, src/qhealth/features/mice.py, src/qhealth/features/preprocess.py,
-      src/qhealth/features/settings.py, src/qhealth/features/stepwise.py, src/qhealth/models/__init__.py,
-      src/qhealth/models/arrays.py, src/qhealth/models/bundle.py, src/qhealth/models/calibration.py,
-      src/qhealth/models/classical.py, src/qhealth/models/estimator.py, src/qhealth/models/leak_settings.py,
-      src/qhealth/models/linear.py, src/qhealth/models/manifest.py, src/qhealth/models/optimizers.py,
-      src/qhealth/models/phases.py, src/qhealth/models/qnn.py, src/qhealth/models/qnn_loss.py,
-      src/qhealth/models/qnn_training.py, src/qhealth/models/quantum_svm.py, src/qhealth/models/settings.py,
-      src/qhealth/models/tuning.py, src/qhealth/progress.py, src/qhealth/quantum/__init__.py,
-      src/qhealth/quantum/engine, src/qhealth/quantum/fidelity.py, src/qhealth/quantum/leak_circuits.py,
-      src/qhealth/quantum/noise.py, src/qhealth/schema.py, src/qhealth/sources/__init__.py,
-      src/qhealth/sources/leak_choice.py, src/qhealth/sources/leak_published.py, src/qhealth/studies/__init__.py,
-      src/qhealth/studies/leak/__init__.py, src/qhealth/studies/leak/cross_validate.py,
-      src/qhealth/studies/leak/files.py, src/qhealth/studies/leak/fold.py, src/qhealth/studies/leak/params.py,
-      src/qhealth/studies/leak/training.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - data/leak/fold_scores.parquet: {remote: restricted}
@@ -456,17 +293,6 @@ stages:
       models/leak/qnn_su2_spsa, models/leak/qnn_literal_link, models/leak/qnn_calibration_aware,
       models/leak/quantum_svm, metrics/leak_factors.json,
       # code
-      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation/__init__.py,
-      src/qhealth/evaluation/association.py, src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/curves.py,
-      src/qhealth/evaluation/decisions.py, src/qhealth/evaluation/folds.py, src/qhealth/evaluation/mcnemar.py,
-      src/qhealth/evaluation/ranking.py, src/qhealth/evaluation/summary.py, src/qhealth/features/__init__.py,
-      src/qhealth/features/mice.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
-      src/qhealth/features/stepwise.py, src/qhealth/models/__init__.py, src/qhealth/models/leak_settings.py,
-      src/qhealth/models/manifest.py, src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/sources/__init__.py,
-      src/qhealth/sources/leak_choice.py, src/qhealth/studies/__init__.py, src/qhealth/studies/leak/__init__.py,
-      src/qhealth/studies/leak/evaluate.py, src/qhealth/studies/leak/files.py, src/qhealth/studies/leak/judge.py,
-      src/qhealth/studies/leak/params.py, src/qhealth/studies/leak/verdict.py, src/qhealth/studies/metrics.py,
-      src/qhealth/studies/stage.py,
       ]
     outs:
       - metrics/leak_table.json: {cache: false}
@@ -477,6 +303,105 @@ stages:
     metrics:
       - metrics/leak.json: {cache: false}
       - metrics/leak_verdict.json: {cache: false}
+
+  heat_fingerprint:
+    desc: Notice changes in the raw files
+    cmd: ./stage heat.fingerprint
+    params: [heat.paths, {watch.yaml: ["heat.${heat.source}"]}]
+    deps: [
+      data/params.checked,
+      # code
+      ]
+    outs:
+      - data/heat/fingerprint.txt: {persist: true}
+
+  heat_load:
+    desc: Read the publishers' files into tidy tables
+    cmd: ./stage heat.load
+    params: [seed, heat.source, heat.paths, heat.outcome]
+    deps: [
+      data/heat/fingerprint.txt,
+      # code
+      ]
+    outs:
+      - data/heat/tables: {remote: restricted}
+
+  heat_harmonise:
+    desc: Build area-weeks and their target, split the years, and fit the preprocessing
+    cmd: ./stage heat.harmonise
+    params: [seed, heat.training_states, heat.years, heat.weather, heat.synthesis, heat.reduction]
+    deps: [
+      data/heat/tables,
+      # code
+      ]
+    outs:
+      - data/heat/weeks: {remote: restricted}
+    metrics:
+      - metrics/heat_data.json: {cache: false}
+
+  heat_train_classical:
+    desc: Train LightGBM and the baselines
+    cmd: ./stage heat.train_classical
+    params: [seed, heat.lightgbm, heat.lightgbm_poisson]
+    deps: [
+      data/heat/weeks,
+      # code
+      ]
+    outs:
+      - models/heat/lightgbm: {remote: restricted}
+      - data/heat/predictions/lightgbm.parquet: {remote: restricted}
+      - models/heat/lightgbm_poisson: {remote: restricted}
+      - data/heat/predictions/lightgbm_poisson.parquet: {remote: restricted}
+      - models/heat/lightgbm_no_pca: {remote: restricted}
+      - data/heat/predictions/lightgbm_no_pca.parquet: {remote: restricted}
+      - models/heat/poisson_regression: {remote: restricted}
+      - data/heat/predictions/poisson_regression.parquet: {remote: restricted}
+      - models/heat/seasonal_mean: {remote: restricted}
+      - data/heat/predictions/seasonal_mean.parquet: {remote: restricted}
+      - models/heat/zero: {remote: restricted}
+      - data/heat/predictions/zero.parquet: {remote: restricted}
+
+  heat_train_qsm:
+    desc: Train the Quantum Sequential Model
+    cmd: ./stage heat.train_qsm
+    params: [seed, model.depth, heat.max_qubits, heat.qsm, heat.qsm_poisson]
+    deps: [
+      data/heat/weeks,
+      # code
+      ]
+    outs:
+      - models/heat/qsm: {remote: restricted}
+      - data/heat/predictions/qsm.parquet: {remote: restricted}
+      - models/heat/qsm_poisson: {remote: restricted}
+      - data/heat/predictions/qsm_poisson.parquet: {remote: restricted}
+      - models/heat/no_circuit: {remote: restricted}
+      - data/heat/predictions/no_circuit.parquet: {remote: restricted}
+      - models/heat/no_circuit_poisson: {remote: restricted}
+      - data/heat/predictions/no_circuit_poisson.parquet: {remote: restricted}
+
+  heat_evaluate:
+    desc: Measure every model on the held-out years and on Catalonia
+    cmd: ./stage heat.evaluate
+    params: [seed, heat.tolerance, heat.bootstrap_samples]
+    deps: [
+      data/heat/weeks, models/heat/qsm, models/heat/qsm_poisson, models/heat/lightgbm, models/heat/lightgbm_poisson,
+      models/heat/lightgbm_no_pca, models/heat/poisson_regression, models/heat/seasonal_mean, models/heat/zero,
+      data/heat/predictions/qsm.parquet, data/heat/predictions/qsm_poisson.parquet,
+      data/heat/predictions/lightgbm.parquet, data/heat/predictions/lightgbm_poisson.parquet,
+      data/heat/predictions/lightgbm_no_pca.parquet, data/heat/predictions/poisson_regression.parquet,
+      data/heat/predictions/seasonal_mean.parquet, data/heat/predictions/zero.parquet,
+      models/heat/no_circuit, models/heat/no_circuit_poisson, data/heat/predictions/no_circuit.parquet,
+      data/heat/predictions/no_circuit_poisson.parquet,
+      # code
+      ]
+    outs:
+      - metrics/plots/heat_residuals.csv: {cache: false}
+      - metrics/plots/heat_predicted_observed.csv: {cache: false}
+      - metrics/plots/heat_weekly_risk.csv: {cache: false}
+    metrics:
+      - metrics/heat.json: {cache: false}
+      - metrics/heat_paired.json: {cache: false}
+      - metrics/heat_totals.json: {cache: false}
 
 plots:
   - metrics/plots/icu_roc.csv:
@@ -504,3 +429,18 @@ plots:
       template: .dvc/plots/line_per_model.json
       x: evaluations
       y: loss
+  - metrics/plots/heat_residuals.csv:
+      title: Residuals of the heat models (skill on a synthesised target is partly circular)
+      template: .dvc/plots/line_per_model_and_country.json
+      x: residual
+      y: share_at_most
+  - metrics/plots/heat_predicted_observed.csv:
+      title: Weekly events against their prediction (skill on a synthesised target is partly circular)
+      template: .dvc/plots/line_per_model_and_country.json
+      x: predicted
+      y: observed
+  - metrics/plots/heat_weekly_risk.csv:
+      title: Predicted weekly risk of heat illness
+      template: .dvc/plots/area_by_week.json
+      x: week_start
+      y: area

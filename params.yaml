@@ -106,3 +106,46 @@ leak:
     repeats: 8 # on the published counts, each is a new reconstruction
     folds: 5
     specificity: 0.8 # at which sensitivities are compared
+
+heat:
+  source: simulated # simulated; files, for publishers' files and your own tables; or nyc, for New York's daily series
+  paths: [] # files or folders, relative to this checkout
+  outcome: hospitalizations # which of CDC's counts to read: hospitalizations, emergency or deaths
+  training_states: 5 # those whose climate is nearest to Catalonia's
+
+  years:
+    test: 2 # the latest
+    validate_every: 4 # of the earlier years; they stop training and set the prediction interval
+    baseline_first: null # the period that defines each area's climate; by default all the training years
+    baseline_last: null
+    catalonia: 4 # the latest years to predict
+
+  weather:
+    season: {first_month: 5, last_month: 9, peak_day: 196, spread_days: 44} # 15 July
+    heatwave: {percentile: 95, min_days: 3, decay_per_day: 0.21}
+    acclimatisation_half_life_days: 11.1
+
+  synthesis: # used only where counts by area are not given
+    today: 1.31 # log rate for each local standard deviation of the day's maximum; fitted to New York
+    yesterday: 0.32 # fitted
+    recent: -0.67 # of the running mean of earlier days; fitted
+    heatwave_height: 0.99 # fitted, as are decay_per_day and the half-life above
+    dispersion: 5.9 # the negative binomial's size; fitted
+    ratio_age_65_plus: 3.0 # log rate for a share of 1; assumed, since one city cannot show it
+    share_agriculture: 2.0 # assumed
+    share_construction: 2.0 # assumed
+
+  reduction:
+    leave_out: [] # [t_max_anomaly, t_week_anomaly, t_recent_anomaly] leaves the paper's features alone
+    max_correlation: 0.95
+    variance: 0.98 # that the principal components keep
+
+  max_qubits: 6 # more inputs than this are uploaded in turns
+  # From benchmarks/heat_tuning.py, which gives all four the same number of trials. `head: 0` is a linear read-out.
+  qsm: {epochs: 40, batches: 64, learning_rate: 0.02, input_scale: 0.2, head: 32, weight_decay: 0.0001}
+  qsm_poisson: {epochs: 40, batches: 64, learning_rate: 0.01, input_scale: 0.05, head: 32, weight_decay: 0.0}
+  lightgbm: {trees: 10000, learning_rate: 0.1, leaves: 16, min_leaf: 5, column_subsample: 1.0, l2: 100.0}
+  lightgbm_poisson: {trees: 10000, learning_rate: 0.03, leaves: 4, min_leaf: 5, column_subsample: 0.5, l2: 100.0}
+
+  tolerance: 1.0 # events, for the share of predictions within it
+  bootstrap_samples: 2000

@@ -7,3 +7,7 @@ icu:
 leak:
   published: false
   table: .nan
+heat:
+  simulated: false
+  files: .nan
+  nyc: .nan

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from qhealth.models.settings import Depth
 from qhealth.schema import Record
+from qhealth.studies.heat.params import HeatParams
 from qhealth.studies.icu.params import IcuParams
 from qhealth.studies.leak.params import LeakParams
 from qhealth.studies.stage import Seed, param, run
@@ -21,6 +22,7 @@ class Params(Record):
     model: ModelParams
     icu: IcuParams
     leak: LeakParams
+    heat: HeatParams
 
 
 def main() -> None:
