@@ -12,6 +12,7 @@ class Cohort:
     """One row a patient, sorted by `stay_id`.
 
     `table` has `stay_id`, `subject_id`, `died`, the inputs and the severity score. No model sees its other columns.
+    `inputs` are the paper's; `series_inputs` are further summaries of each time series, for the models that take them.
     `flow` counts the stays left after each step of selection, in order.
     """
 
@@ -19,3 +20,4 @@ class Cohort:
     inputs: tuple[Column, ...]
     severity_score: Column
     flow: dict[str, int]
+    series_inputs: tuple[Column, ...] = ()

@@ -13,6 +13,7 @@ import pyarrow.csv
 
 from qhealth.errors import InputError
 
+_FURTHER_LINE = r"[\r\n]\s*\S"
 _DELIMITERS = ",;\t|"
 _ROWS_TO_FIND_HEADER_IN = 50
 
@@ -115,8 +116,8 @@ def _read_text(path: Path, names: Sequence[str]) -> tuple[pd.DataFrame, str]:
 
 def _refuse_swallowed_rows(path: Path, column: pd.Series, delimiter: str, width: int) -> None:
     """A stray quote makes one cell of the rows that follow it, which shows as a row's worth of delimiters a line."""
-    for row, cell in column[column.str.contains("[\r\n]")].items():
-        if cell.count(delimiter) >= (width - 1) * len(re.findall(r"[\r\n]\s*", cell)):
+    for row, cell in column[column.str.contains(_FURTHER_LINE)].items():
+        if cell.count(delimiter) >= (width - 1) * len(re.findall(_FURTHER_LINE, cell)):
             raise InputError(
                 f'{path}, row {row}, column {column.name}: a quotation mark (") opens here and takes in the rows '
                 "below. Remove it, or the line breaks in that cell."

@@ -1,6 +1,5 @@
 """How far each region's climate is from another country's."""
 
-import numpy as np
 import pandas as pd
 
 from qhealth.features.heat.people import residents

@@ -22,7 +22,11 @@ def main() -> None:
 
     cohort.table.to_parquet(COHORT, index=False)
     facts = CohortFacts(
-        source=source, window_hours=window_hours, inputs=cohort.inputs, severity_score=cohort.severity_score
+        source=source,
+        window_hours=window_hours,
+        inputs=cohort.inputs,
+        series_inputs=cohort.series_inputs,
+        severity_score=cohort.severity_score,
     )
     facts.write(COHORT_FACTS)
     patients, deaths = len(cohort.table), cohort.table[OUTCOME].sum()

@@ -23,6 +23,7 @@ class CohortFacts(Record):
     source: str
     window_hours: int
     inputs: tuple[Column, ...]
+    series_inputs: tuple[Column, ...]
     severity_score: Column
 
 
