@@ -42,7 +42,7 @@ stages:
   icu_extract:
     desc: Select the cohort and summarise each stay
     cmd: ./stage icu.extract
-    params: [seed, icu.source, icu.path, icu.window_hours, icu.simulated_patients]
+    params: [seed, icu.source, icu.path, icu.window_hours, icu.simulated_patients, icu.table]
     deps: [
       data/icu/fingerprint.txt, sql,
       # code
@@ -260,7 +260,7 @@ stages:
       models/icu/logistic, models/icu/dnn, models/icu/saps2, data/icu/test_risks/hqml.parquet,
       data/icu/test_risks/quantum_only.parquet, data/icu/test_risks/xgboost.parquet,
       data/icu/test_risks/random_forest.parquet, data/icu/test_risks/logistic.parquet, data/icu/test_risks/dnn.parquet,
-      data/icu/test_risks/saps2.parquet,
+      data/icu/test_risks/saps2.parquet, data/icu/cohort.parquet,
       # code
       stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation/__init__.py,
       src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/curves.py, src/qhealth/evaluation/delong.py,
@@ -276,6 +276,47 @@ stages:
     metrics:
       - metrics/icu.json: {cache: false}
       - metrics/icu_delong.json: {cache: false}
+
+  icu_describe:
+    desc: Tabulate the cohort's flow and baseline
+    cmd: ./stage icu.describe
+    deps: [
+      data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, metrics/icu_cohort.json,
+      # code
+      ]
+    outs:
+      - metrics/tables/icu_flow.csv: {cache: false}
+      - metrics/tables/icu_baseline.csv: {cache: false}
+
+  icu_analyse:
+    desc: Test calibration, decisions and subgroups, and give the verdict
+    cmd: ./stage icu.analyse
+    params: [seed, icu.bootstrap_samples]
+    deps: [
+      data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/test_risks, models/icu,
+      # code
+      ]
+    outs:
+      - metrics/tables/icu_calibration.csv: {cache: false}
+      - metrics/tables/icu_decisions.csv: {cache: false}
+      - metrics/tables/icu_pairs.csv: {cache: false}
+      - metrics/tables/icu_subgroups.csv: {cache: false}
+      - metrics/tables/icu_fairness.csv: {cache: false}
+      - metrics/plots/icu_decision_curve.csv: {cache: false}
+    metrics:
+      - metrics/icu_verdict.json: {cache: false}
+
+  icu_explain:
+    desc: Measure SHAP importance and interactions of HQML and XGBoost
+    cmd: ./stage icu.explain
+    params: [seed, icu.explain]
+    deps: [
+      data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, models/icu/hqml, models/icu/xgboost,
+      # code
+      ]
+    outs:
+      - metrics/tables/icu_importance.csv: {cache: false}
+      - metrics/tables/icu_interactions.csv: {cache: false}
 
   leak_fingerprint:
     desc: Notice changes in the user's table
@@ -656,6 +697,11 @@ plots:
       template: .dvc/plots/line_per_model.json
       x: risk
       y: observed
+  - metrics/plots/icu_decision_curve.csv:
+      title: Net benefit of the ICU models
+      template: .dvc/plots/line_per_model.json
+      x: threshold
+      y: net_benefit
   - metrics/plots/leak_roc.csv:
       title: ROC of the leak models
       template: .dvc/plots/line_per_model.json

@@ -7,10 +7,21 @@ model:
   depth: 3 # layers of trainable rotations after each upload of data
 
 icu:
-  source: simulated # simulated, mimic or challenge2012
-  path: null # the raw files' folder, relative to this checkout; without it, mimic reads the server at MIMIC_URL
+  source: simulated # simulated, mimic, challenge2012 or table
+  path: null # the raw files' folder or the table, relative to this checkout; without it, mimic reads MIMIC_URL
   window_hours: 24 # from ICU admission; nothing later reaches a model
   simulated_patients: 38624 # about this many; the size of the paper's cohort
+
+  table: # the roles of the columns when source is table; all others are inputs
+    outcome: died
+    event: null # the outcome's value in patients who have it; an outcome of 1 and 0, or yes and no, needs none
+    patient_id: null # needed if a patient can have several rows
+    severity_score: null # an existing score to compare with
+    subgroups: [] # their common values are named in metrics/, which goes into git
+    ignore: [] # above all, whatever is not known before the outcome
+    categories: [] # columns to read as categories, or as numbers, where their values leave doubt
+    numbers: []
+    trusted: [] # columns that seem to give the outcome away, but really are known before it
 
   split: # shares of the patients, stratified by death; the rest are for training
     validation: 0.2 # early stopping, input scale, calibration and threshold
@@ -70,6 +81,11 @@ icu:
     c: 0.1 # inverse strength of the L2 penalty
 
   bootstrap_samples: 1000
+
+  explain: # Kernel SHAP of hqml and xgboost
+    patients: 100 # of the test set
+    background: 16 # training rows drawn for each of them
+    interactions: 10 # leading features whose pairs are measured
 
 leak:
   source: published # published, which is reconstructed from the paper's counts, or table

@@ -4,6 +4,7 @@ icu:
   simulated: false
   mimic: .nan
   challenge2012: .nan
+  table: .nan
 leak:
   published: false
   table: .nan

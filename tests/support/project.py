@@ -21,6 +21,7 @@ SMALL = {
     "icu.xgboost.trees": 30,
     "icu.random_forest.trees": 20,
     "icu.bootstrap_samples": 50,
+    "icu.explain": {"patients": 20, "background": 1, "interactions": 3},
 }
 
 

@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
+from qhealth.evaluation.disclosure import SMALLEST_CELL
+from qhealth.evaluation.means import Mask
 from qhealth.evaluation.ranking import Floats, Outcomes, Ranking
 
 _GRID = np.arange(51) / 50
 _GROUPS = 10
-# A group is reported only with this many patients of each outcome, or its rate would describe a handful of people.
-SMALLEST_CELL = 5
 
 
 def roc_curve(outcome: Outcomes, risk: Floats) -> pd.DataFrame:
@@ -24,15 +24,21 @@ def precision_recall_curve(outcome: Outcomes, risk: Floats) -> pd.DataFrame:
 
 
 def calibration_curve(outcome: Outcomes, risk: Floats) -> pd.DataFrame:
-    """Mean risk and event rate by tenth of risk. Equal risks share a group, and small groups join a neighbour."""
+    """Mean risk and event rate by tenth of risk. A smaller group's rate would describe a handful of people."""
+    points = [(risk[rows].mean(), outcome[rows].mean()) for rows in risk_groups(risk, outcome)]
+    return pd.DataFrame(points, columns=["risk", "observed"])
+
+
+def risk_groups(risk: Floats, events: Floats | Outcomes) -> list[Mask]:
+    """Tenths of risk. Equal risks share a group, and one with too few `events` or non-events joins a neighbour."""
     tenth = np.searchsorted(np.quantile(risk, np.arange(1, _GROUPS) / _GROUPS), risk)
     groups: list[list[int]] = [[]]
     for next_tenth in range(_GROUPS):
         groups[-1].append(next_tenth)
-        if np.bincount(outcome[np.isin(tenth, groups[-1])], minlength=2).min() >= SMALLEST_CELL:
+        in_group = events[np.isin(tenth, groups[-1])]
+        if min(in_group.sum(), len(in_group) - in_group.sum()) >= SMALLEST_CELL:
             groups.append([])
     leftover = groups.pop()
     if groups:
         groups[-1] += leftover
-    members = [np.isin(tenth, group) for group in groups]
-    return pd.DataFrame([(risk[rows].mean(), outcome[rows].mean()) for rows in members], columns=["risk", "observed"])
+    return [np.isin(tenth, group) for group in groups]

@@ -5,7 +5,9 @@ from numpy.typing import NDArray
 from scipy.stats import binomtest
 
 from qhealth.evaluation.association import two_by_two
-from qhealth.evaluation.ranking import Floats, Outcomes, Ranking
+from qhealth.evaluation.disclosure import is_small
+from qhealth.evaluation.means import UNDEFINED, among, flattened, proportion
+from qhealth.evaluation.ranking import Estimate, Floats, Outcomes, Patients, Ranking
 
 
 def table_metrics(outcome: Outcomes, risk: Floats, threshold: float) -> dict[str, float]:
@@ -34,3 +36,16 @@ def decision_intervals(outcome: Outcomes, flagged: NDArray[np.bool_]) -> dict[st
         low, high = binomtest(int(right.sum()), len(right)).proportion_ci()
         intervals |= {f"{name}_low": low, f"{name}_high": high}
     return intervals
+
+
+def threshold_metrics(outcome: Outcomes, risk: Floats, threshold: float, patients: Patients = None) -> dict[str, float]:
+    """Flag risks at or above the threshold. A rate among no rows, or only a handful, is NaN."""
+    flagged, event = risk >= threshold, outcome == 1
+    bases = {"sensitivity": event, "specificity": ~event, "ppv": flagged, "npv": ~flagged, "f1": event | flagged}
+    rates = {
+        name: UNDEFINED if is_small(rows.sum()) else proportion((flagged == event)[rows], among(patients, rows))
+        for name, rows in bases.items()
+    }
+    # F1 rises with the share of true alarms among alarms and events, so it takes that share's interval.
+    rates["f1"] = Estimate(*(2 * share / (1 + share) for share in rates["f1"]))
+    return flattened(rates)

@@ -7,6 +7,8 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 Outcomes = NDArray[np.int64]
+# Whose each row is. None says that no patient has more than one.
+Patients = NDArray[np.int64] | None
 
 
 class Estimate(NamedTuple):
@@ -46,17 +48,28 @@ class Ranking:
 
 
 def ranking_estimates(
-    outcome: Outcomes, risk: Floats, resamples: int, rng: np.random.Generator, *, stratified: bool = False
+    outcome: Outcomes,
+    risk: Floats,
+    resamples: int,
+    rng: np.random.Generator,
+    *,
+    stratified: bool = False,
+    patients: Patients = None,
 ) -> dict[str, Estimate]:
-    """`auroc` and `auprc`, with 95% percentile intervals over resampled patients.
+    """`auroc` and `auprc`, with 95% percentile intervals over resampled patients, each with all their rows.
 
-    A stratified resample keeps the number of events, which matters when there are few.
+    A stratified resample keeps the number of patients with an event, which matters when there are few.
     """
     ranking = Ranking(outcome, risk)
-    strata = [np.flatnonzero(outcome == label) for label in (0, 1)] if stratified else [np.arange(len(outcome))]
-    resampled = [
-        ranking.areas(np.concatenate([rows[rng.integers(len(rows), size=len(rows))] for rows in strata]))
-        for _ in range(resamples)
-    ]
-    low, high = np.nanquantile(resampled, [0.025, 0.975], axis=0)
+    owner = np.arange(len(outcome)) if patients is None else np.unique(patients, return_inverse=True)[1]
+    had_event = np.bincount(owner, outcome) > 0
+    strata = [np.flatnonzero(had_event == label) for label in (0, 1)] if stratified else [np.arange(len(had_event))]
+
+    def resample() -> NDArray[np.int64]:
+        drawn = np.concatenate([members[rng.integers(len(members), size=len(members))] for members in strata])
+        if patients is None:
+            return drawn
+        return np.repeat(np.arange(len(owner)), np.bincount(drawn, minlength=len(had_event))[owner])
+
+    low, high = np.nanquantile([ranking.areas(resample()) for _ in range(resamples)], [0.025, 0.975], axis=0)
     return dict(zip(("auroc", "auprc"), map(Estimate, ranking.areas(), low, high), strict=True))

@@ -3,13 +3,18 @@
 import numpy as np
 
 from qhealth.evaluation.calibration import calibration_metrics
-from qhealth.evaluation.ranking import Floats, Outcomes, ranking_estimates
+from qhealth.evaluation.means import flattened
+from qhealth.evaluation.ranking import Floats, Outcomes, Patients, ranking_estimates
 
 
 def risk_metrics(
-    outcome: Outcomes, risk: Floats, resamples: int, rng: np.random.Generator, *, stratified: bool = False
+    outcome: Outcomes,
+    risk: Floats,
+    resamples: int,
+    rng: np.random.Generator,
+    *,
+    stratified: bool = False,
+    patients: Patients = None,
 ) -> dict[str, float]:
-    metrics: dict[str, float] = {}
-    for name, (value, low, high) in ranking_estimates(outcome, risk, resamples, rng, stratified=stratified).items():
-        metrics |= {name: value, f"{name}_low": low, f"{name}_high": high}
-    return metrics | calibration_metrics(outcome, risk) | {"event_rate": float(outcome.mean())}
+    areas = ranking_estimates(outcome, risk, resamples, rng, stratified=stratified, patients=patients)
+    return flattened(areas) | calibration_metrics(outcome, risk) | {"event_rate": float(outcome.mean())}

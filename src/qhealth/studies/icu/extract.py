@@ -1,37 +1,49 @@
-"""Stage: from raw data to one row a patient."""
+"""Stage: from raw data, or from a user's table, to the cohort's rows."""
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from qhealth.evaluation.disclosure import without_small_steps
 from qhealth.progress import say
+from qhealth.sources import icu_table
 from qhealth.sources.icu import icu_cohort
-from qhealth.sources.icu_choice import Source, WindowHours
+from qhealth.sources.icu_choice import StudySource, TableSettings, WindowHours
 from qhealth.studies.icu.files import COHORT, COHORT_FACTS, OUTCOME, CohortFacts
 from qhealth.studies.metrics import write_metrics
 from qhealth.studies.stage import Seed, in_checkout, param, run
 
 
 def main() -> None:
-    source: Source = param("icu.source", Source)
-    path: str | None = param("icu.path", str | None)
-    window_hours: int = param("icu.window_hours", WindowHours)
+    source: StudySource = param("icu.source", StudySource)
     say(f"Extracting the {source} cohort")
-    with TemporaryDirectory(prefix="qhealth-") as scratch:
-        folder = Path(scratch) if source == "simulated" else in_checkout(path) if path else None
-        cohort = icu_cohort(source, folder, window_hours, param("icu.simulated_patients", int), param("seed", Seed))
+    if source == "table":
+        settings = param("icu.table", TableSettings)
+        outcome, window_hours = settings.outcome, None
+        cohort = icu_table.read_cohort(in_checkout(param("icu.path", str)), settings)
+    else:
+        outcome, window_hours, path = OUTCOME, param("icu.window_hours", WindowHours), param("icu.path", str | None)
+        with TemporaryDirectory(prefix="qhealth-") as scratch:
+            folder = Path(scratch) if source == "simulated" else in_checkout(path) if path else None
+            cohort = icu_cohort(source, folder, window_hours, param("icu.simulated_patients", int), param("seed", Seed))
 
     cohort.table.to_parquet(COHORT, index=False)
     facts = CohortFacts(
         source=source,
+        outcome=outcome,
         window_hours=window_hours,
         inputs=cohort.inputs,
         series_inputs=cohort.series_inputs,
         severity_score=cohort.severity_score,
+        subgroups=cohort.subgroups,
     )
     facts.write(COHORT_FACTS)
-    patients, deaths = len(cohort.table), cohort.table[OUTCOME].sum()
-    write_metrics("icu_cohort", {"source": source, "patients": patients, "deaths": deaths, "flow": cohort.flow})
-    say(f"{patients:,} patients, {deaths:,} deaths")
+    had_outcome = cohort.table.groupby("subject_id")[OUTCOME].max()
+    patients, deaths = len(had_outcome), had_outcome.sum()
+    flow = without_small_steps(cohort.flow)
+    write_metrics(
+        "icu_cohort", {"source": source, "outcome": outcome, "patients": patients, "deaths": deaths, "flow": flow}
+    )
+    say(f"{patients:,} patients, {deaths:,} with the outcome ({outcome})")
 
 
 if __name__ == "__main__":

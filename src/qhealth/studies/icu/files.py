@@ -21,10 +21,13 @@ MODELS = Path("models/icu")
 
 class CohortFacts(Record):
     source: str
-    window_hours: int
+    # What the user calls it. In the cohort it is always OUTCOME.
+    outcome: str = OUTCOME
+    window_hours: int | None
     inputs: tuple[Column, ...]
     series_inputs: tuple[Column, ...]
-    severity_score: Column
+    severity_score: Column | None
+    subgroups: tuple[Column, ...] = ()
 
 
 def read_part(part: str) -> pd.DataFrame:

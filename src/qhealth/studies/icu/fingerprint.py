@@ -8,19 +8,22 @@ import hashlib
 from pathlib import Path
 
 from qhealth.sources.challenge2012 import find_sets
-from qhealth.sources.icu_choice import Source, mimic_url
+from qhealth.sources.icu_choice import StudySource, mimic_url
 from qhealth.sources.mimic.fingerprint import of_files, of_server
 from qhealth.studies.icu.files import FINGERPRINT
 from qhealth.studies.stage import in_checkout, param, run
 
 
 def main() -> None:
-    source: Source = param("icu.source", Source)
+    source: StudySource = param("icu.source", StudySource)
     path: str | None = param("icu.path", str | None)
     if source == "mimic":
         fingerprint = of_files(in_checkout(path)) if path else of_server(mimic_url())
     elif source == "challenge2012" and path:
         fingerprint = _of_challenge(in_checkout(path))
+    elif source == "table" and path:
+        with in_checkout(path).open("rb") as file:
+            fingerprint = hashlib.file_digest(file, "sha256").hexdigest()
     else:
         fingerprint = "no raw data"
     FINGERPRINT.parent.mkdir(parents=True, exist_ok=True)

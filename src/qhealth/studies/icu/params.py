@@ -4,6 +4,7 @@ from typing import Self
 
 from pydantic import PositiveInt, model_validator
 
+from qhealth.evaluation.settings import ExplainSettings
 from qhealth.features.settings import PreprocessSettings, SplitSettings
 from qhealth.models.settings import (
     BoostingSettings,
@@ -18,14 +19,15 @@ from qhealth.models.settings import (
     Recipe,
 )
 from qhealth.schema import Record
-from qhealth.sources.icu_choice import Source, WindowHours
+from qhealth.sources.icu_choice import StudySource, TableSettings, WindowHours
 
 
 class IcuParams(Record):
-    source: Source
+    source: StudySource
     path: str | None
     window_hours: WindowHours
     simulated_patients: PositiveInt
+    table: TableSettings
     split: SplitSettings
     preprocess: PreprocessSettings
     imbalance: Imbalance
@@ -39,11 +41,14 @@ class IcuParams(Record):
     random_forest: ForestSettings
     logistic: LogisticSettings
     bootstrap_samples: PositiveInt
+    explain: ExplainSettings
 
     @model_validator(mode="after")
     def _path_suits_source(self) -> Self:
         if self.source == "simulated" and self.path:
-            raise ValueError("path is set but source is simulated; set icu.source to mimic or challenge2012")
+            raise ValueError("path is set but source is simulated; set icu.source to mimic, challenge2012 or table")
         if self.source == "challenge2012" and not self.path:
             raise ValueError("source is challenge2012, so icu.path must name the folder of its files")
+        if self.source == "table" and not self.path:
+            raise ValueError("source is table, so icu.path must name its file")
         return self

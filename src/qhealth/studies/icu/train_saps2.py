@@ -1,12 +1,14 @@
-"""Stage: turn the severity score alone into a risk. The score is SAPS II, or SAPS-I on Challenge 2012."""
+"""Stage: turn the severity score alone into a risk. It is SAPS II, SAPS-I on Challenge 2012, or the user's own."""
 
 import numpy as np
+import pandas as pd
 
 from qhealth.features.preprocess import Preprocessor
 from qhealth.features.settings import PreprocessSettings
 from qhealth.models.linear import fit_logistic
 from qhealth.models.settings import LogisticSettings
-from qhealth.studies.icu.files import COHORT_FACTS, CohortFacts, read_part
+from qhealth.progress import say
+from qhealth.studies.icu.files import COHORT_FACTS, MODELS, OUTCOME, TEST_RISKS, CohortFacts, read_part
 from qhealth.studies.icu.train import train_model
 from qhealth.studies.stage import run
 
@@ -16,6 +18,13 @@ _SCORE_ALONE = PreprocessSettings(max_missing=1, mice_iterations=0, mice_donors=
 
 def main() -> None:
     score = CohortFacts.read(COHORT_FACTS).severity_score
+    if score is None:
+        # DVC wants a stage's outputs whatever the params, so they are there, and empty.
+        say("The table names no severity score, so there is no saps2 model.")
+        (MODELS / "saps2").mkdir(parents=True)
+        TEST_RISKS.mkdir(exist_ok=True)
+        pd.DataFrame(columns=["stay_id", OUTCOME, "risk"]).to_parquet(TEST_RISKS / "saps2.parquet", index=False)
+        return
     preprocessor = Preprocessor.fit(read_part("train"), [score], _SCORE_ALONE, np.random.default_rng(0))
     train_model("saps2", lambda train, _: fit_logistic(train, LogisticSettings(c=1)), preprocessor)
 

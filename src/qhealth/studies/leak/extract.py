@@ -6,7 +6,8 @@ from qhealth.errors import InputError
 from qhealth.features.split import MIN_PATIENTS_PER_OUTCOME
 from qhealth.progress import say
 from qhealth.schema import Column
-from qhealth.sources.factor_table import gives_away, read_factor_table, without_rare_levels
+from qhealth.sources.factor_table import read_factor_table, without_rare_levels
+from qhealth.sources.giveaway import gives_away
 from qhealth.sources.leak_choice import LABELS, Correlation, Source
 from qhealth.sources.leak_published import reconstruct
 from qhealth.studies.leak.files import COHORT, COHORT_FACTS, CohortFacts
