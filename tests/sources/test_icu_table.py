@@ -70,6 +70,7 @@ def test_a_patient_is_one_patient_however_the_id_is_spelt(read, table):
     ("change", "settings", "message"),
     [
         ({"patient_id": np.arange(600) // 2}, {}, "patient_id looks like an identifier, and its values repeat"),
+        ({"Patient No": np.arange(600) // 2}, {}, "Patient No looks like an identifier"),
         ({"chart": [None, *range(599)]}, {"patient_id": "chart"}, "row 2, column chart: an empty cell is no patient"),
         ({}, {"ignore": ["lactate_mx"]}, "no column for lactate_mx"),
         ({}, {"outcome": "ventilated"}, "keeps the name died for itself"),

@@ -1,5 +1,6 @@
 """A cohort from any table: each column that has no other role is an input."""
 
+import re
 from pathlib import Path
 
 import pandas as pd
@@ -18,6 +19,7 @@ from qhealth.sources.table_values import plain_text
 MAX_LEVELS = 100
 MAX_MATRIX_COLUMNS = 1000
 _OWN_NAMES = ("stay_id", "subject_id", "died")
+_NAME_OF_A_PATIENT = re.compile(r"(patient|subject|person|participant|pt)[ _.\-]?(n[or]|num|number|code|key)?|(p|u?subj)id", re.I)
 
 
 def read_cohort(path: Path, settings: TableSettings) -> Cohort:
@@ -62,8 +64,8 @@ def _columns(file: TableFile, settings: TableSettings) -> list[Column]:
     unread = {settings.outcome, settings.patient_id, *settings.ignore} - {*settings.subgroups}
     names = sorted(set(file.cells) - unread, key=str.casefold)
     numbers = {*settings.numbers, *filter(None, [settings.severity_score])}
-    categories = {*settings.categories, *filter(is_id_column, settings.subgroups)} - numbers
-    ids = [name for name in names if is_id_column(name) and name not in categories | numbers]
+    categories = {*settings.categories, *filter(_names_an_id, settings.subgroups)} - numbers
+    ids = [name for name in names if _names_an_id(name) and name not in categories | numbers]
     _leave_out(file, settings, ids, "identifiers")
 
     columns = [infer_column(file, name, categories, numbers) for name in names if name not in ids]
@@ -76,9 +78,10 @@ def _columns(file: TableFile, settings: TableSettings) -> list[Column]:
 
 
 def _leave_out(file: TableFile, settings: TableSettings, names: list[str], reason: str) -> None:
-    for name in filter(is_id_column, [] if settings.patient_id else names):
+    for name in filter(_names_an_id, [] if settings.patient_id else names):
         # Else one patient could be both learnt from and tested on, and every model would seem better than it is.
-        if _id_text(file, name).dropna().duplicated().any():
+        ids = _id_text(file, name)
+        if 1 < ids.nunique() < ids.count():
             raise InputError(
                 f"{file.path}: {name} looks like an identifier, and its values repeat. If it tells whose a row is, set "
                 "icu.table.patient_id to it. If not, list it in icu.table.ignore or icu.table.categories."
@@ -126,3 +129,7 @@ def _patients(file: TableFile, name: str) -> pd.Series:
 def _id_text(file: TableFile, name: str) -> pd.Series:
     """007, 7 and 7.0 are one patient, whom a spreadsheet has respelt."""
     return plain_text(file.cells[name]).str.replace(r"^0*(\d+?)([.,]0+)?$", r"\1", regex=True)
+
+
+def _names_an_id(name: str) -> bool:
+    return is_id_column(name) or bool(_NAME_OF_A_PATIENT.fullmatch(name))
