@@ -91,6 +91,10 @@ class Assembler:
         return Uses(sum({int(self.tape.uses[register]) & use for register in registers for use in (1, 2)}))
 
 
+def cheapest(options: Iterable[Assembler]) -> Program:
+    return min(options, key=Assembler.cycles).link()
+
+
 def _cycles(sweep: Pass) -> int:
     visits, terms = sweep.inner * sweep.outer * sweep.rounds, sweep.last_term - sweep.first_term
     match sweep.kind:

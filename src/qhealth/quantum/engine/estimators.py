@@ -7,13 +7,17 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from qhealth.quantum.engine import mixed, pure
+from qhealth.quantum.engine import mixed, pure, recycling
+from qhealth.quantum.engine.assembler import cheapest
 from qhealth.quantum.engine.idle import without_idle_qubits
 from qhealth.quantum.engine.observables import PauliTerm
 from qhealth.quantum.engine.operations import Array, Circuit
 from qhealth.quantum.engine.program import Batch, Gradients, Wanted
 from qhealth.quantum.engine.shift import Evaluate, ParameterShift
 from qhealth.quantum.engine.shots import Sampler
+
+# Unlike a state vector, a density matrix needs checkpoints, so without noise only a small one stands in.
+_MOST_RECYCLED_BITS = 16
 
 
 class Estimator(Protocol):
@@ -52,8 +56,11 @@ class Exact:
     """Exact values, with gradients in reverse mode."""
 
     def __init__(self, circuit: Circuit, measurement: Measurement) -> None:
-        compiler = mixed.compile_expectations if circuit.is_noisy else pure.compile_expectations
-        self._program = compiler(circuit, measurement.terms, measurement.n_outputs)
+        options = [] if circuit.is_noisy else pure.options(circuit, measurement.terms, measurement.n_outputs)
+        schedule = recycling.schedule(circuit, measurement.terms)
+        if circuit.is_noisy or 2 * schedule.n_qubits < min(circuit.n_qubits, _MOST_RECYCLED_BITS):
+            options.append(mixed.assemble(circuit, schedule, measurement.n_outputs))
+        self._program = cheapest(options)
 
     def values(self, batch: Batch) -> Array:
         return self._program.forward(batch)[0]

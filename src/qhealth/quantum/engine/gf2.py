@@ -1,6 +1,6 @@
 """Linear algebra over GF(2), on integers as bit vectors. A subspace is a tuple of basis vectors."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import TypeAlias
 
 Space: TypeAlias = tuple[int, ...]
@@ -55,3 +55,7 @@ def members(space: Space) -> list[int]:
     for vector in space:
         found += [member ^ vector for member in found]
     return found
+
+
+def moved(mask: int, place: Mapping[int, int]) -> int:
+    return sum(1 << place[bit] for bit in bits(mask))

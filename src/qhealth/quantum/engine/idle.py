@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from qhealth.quantum.engine import gf2
 from qhealth.quantum.engine.observables import PauliTerm
-from qhealth.quantum.engine.operations import Channel, Circuit, Cnot, Operation, Rotation
+from qhealth.quantum.engine.operations import Channel, Circuit, moved
 
 
 def busy_qubits(circuit: Circuit) -> set[int]:
@@ -21,20 +21,10 @@ def without_idle_qubits(circuit: Circuit, observed: Sequence[PauliTerm]) -> tupl
     if len(kept) == circuit.n_qubits:
         return circuit, list(observed)
     place = {qubit: k for k, qubit in enumerate(sorted(kept))}
-
-    def packed(mask: int) -> int:
-        return sum(1 << place[qubit] for qubit in gf2.bits(mask))
-
-    def moved(operation: Operation) -> Operation:
-        qubits = tuple(place[qubit] for qubit in operation.qubits)
-        if isinstance(operation, Rotation):
-            return operation._replace(qubit=qubits[0])
-        return Cnot(*qubits) if isinstance(operation, Cnot) else operation._replace(qubits=qubits)
-
     smaller = replace(
         circuit,
         n_qubits=len(kept),
-        operations=[moved(operation) for operation in circuit.operations if operation.qubits[0] in kept],
-        amplitudes={packed(index): amplitude for index, amplitude in circuit.amplitudes.items()},
+        operations=[moved(operation, place) for operation in circuit.operations if operation.qubits[0] in kept],
+        amplitudes={gf2.moved(index, place): amplitude for index, amplitude in circuit.amplitudes.items()},
     )
-    return smaller, [term._replace(x=packed(term.x), z=packed(term.z)) for term in observed]
+    return smaller, [term.moved(place) for term in observed]

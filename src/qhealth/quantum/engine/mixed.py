@@ -1,4 +1,4 @@
-"""Compiles a noisy circuit to passes over a density matrix.
+"""Compiles a circuit, noisy or with recycled qubits, to passes over a density matrix.
 
 The matrix is held as its 4^n Pauli expectations, which are real, and on which gates and channels are sparse real
 maps. A Pauli string's index is its X mask above its Z mask. Noise cannot be undone stably, so the backward passes do
@@ -6,7 +6,8 @@ not uncompute: they recompute each stretch of the circuit from a checkpoint.
 """
 
 import math
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
@@ -14,14 +15,14 @@ import numpy as np
 from qiskit.circuit.library import CXGate
 from qiskit.quantum_info import PTM
 
-from qhealth.quantum.engine import gf2
 from qhealth.quantum.engine.assembler import Assembler
 from qhealth.quantum.engine.kernels.tables import ONE, Function, Kind, Pass, Term
 from qhealth.quantum.engine.layers import Frame
 from qhealth.quantum.engine.observables import PauliTerm
 from qhealth.quantum.engine.operations import Array, Channel, Circuit, Cnot, Operation
-from qhealth.quantum.engine.program import Program, check_memory
+from qhealth.quantum.engine.program import check_memory
 from qhealth.quantum.engine.pure import StateVector, allocate_scratch
+from qhealth.quantum.engine.recycling import Schedule
 from qhealth.quantum.engine.tape import Tape
 
 # Smaller entries are rounding errors, such as cos(pi/2).
@@ -46,10 +47,15 @@ def check_density_fits(n_qubits: int, copies: int = 4) -> None:
     check_memory(copies << 2 * n_qubits, f"With noise, a density matrix of {n_qubits} qubits")
 
 
-def compile_expectations(circuit: Circuit, observed: Sequence[PauliTerm], n_outputs: int) -> Program:
-    n, size = circuit.n_qubits, 4**circuit.n_qubits
+def assemble(circuit: Circuit, schedule: Schedule, n_outputs: int) -> Assembler:
+    n, size = schedule.n_qubits, 4**schedule.n_qubits
     assembler = Assembler(circuit.tape, n_outputs)
-    maps = _fuse(_as_map(operation, assembler.tape) for operation in _light_cone(circuit.operations, observed))
+    maps: list[Map] = []
+    # By the number of maps that come before them.
+    readouts: defaultdict[int, list[Term]] = defaultdict(list)
+    for operations, terms in schedule.legs:
+        maps += _fuse(_as_map(operation, assembler.tape) for operation in operations)
+        readouts[len(maps)] += [Term(term.output, ONE, term.coefficient, source=term.x << n | term.z) for term in terms]
     stretch = max(1, math.isqrt(len(maps)), min(len(maps), _CACHED_VECTORS // size))
     starts = range(0, max(1, len(maps)), stretch)
     check_density_fits(n, len(starts) + stretch + 3)
@@ -68,45 +74,38 @@ def compile_expectations(circuit: Circuit, observed: Sequence[PauliTerm], n_outp
         assembler.forward.append(Pass(Kind.CLEAR, checkpoints[0], inner=size))
         pure.measure(map(Frame(n).term, strings), checkpoints[0])
 
+    adding = assembler.with_walk(Pass(Kind.MIX, variant=1), ())
+
+    def read(after: int, state: int) -> list[Pass]:
+        return [assembler.with_terms(adding._replace(state=state), readouts[after])] if readouts[after] else []
+
+    def unread(after: int) -> list[Pass]:
+        sweep = adding._replace(result=costates[0])
+        return [assembler.with_terms(sweep, _transposed(readouts[after]))] if readouts[after] else []
+
     passes = [_passes(assembler, n, fused) for fused in maps]
     state = checkpoints[0]
+    assembler.forward += [Pass(Kind.CLEAR, inner=n_outputs), *read(0, state)]
     for k, (forward, _, _) in enumerate(passes):
         result = checkpoints.get(k + 1, scratch[k % 2])
-        assembler.forward.append(forward._replace(state=state, result=result))
+        assembler.forward += [forward._replace(state=state, result=result), *read(k + 1, result)]
         state = result
 
-    readout = [Term(term.output, ONE, term.coefficient, source=term.x << n | term.z) for term in observed]
-    single = assembler.with_walk(Pass(Kind.MIX), ())
-    assembler.forward.append(assembler.with_terms(single._replace(state=state), sorted(readout)))
-    assembler.backward += [
-        Pass(Kind.CLEAR, costates[0], inner=size),
-        assembler.with_terms(single._replace(result=costates[0]), _transposed(readout)),
-    ]
-
+    assembler.backward += [Pass(Kind.CLEAR, costates[0], inner=size), *unread(len(maps))]
     for start in reversed(starts):
         steps = passes[start : start + stretch]
         states = [checkpoints[start], *scratch][: len(steps)]
         for (forward, _, _), state, result in zip(steps, states, states[1:], strict=False):
             assembler.backward.append(forward._replace(state=state, result=result))
-        for (_, transposed, gradient), state in zip(reversed(steps), reversed(states), strict=True):
-            assembler.backward.append(gradient._replace(state=state, costate=costates[0]))
+        for k, (_, transposed, gradient) in reversed(list(enumerate(steps))):
+            assembler.backward.append(gradient._replace(state=states[k], costate=costates[0]))
             assembler.backward.append(transposed._replace(state=costates[0], result=costates[1]))
             costates.reverse()
+            assembler.backward += unread(start + k)
     if pure is not None:
         assembler.backward += pure.backward_passes(costates[0])
     assembler.kept = range(checkpoints[0] if pure is None else pure.state, checkpoints[starts[-1]] + size)
-    return assembler.link()
-
-
-def _light_cone(operations: Sequence[Operation], observed: Iterable[PauliTerm]) -> list[Operation]:
-    """Drop what cannot reach an observed qubit. That is exact, since every channel preserves the trace."""
-    reached = {qubit for term in observed for qubit in gf2.bits(term.x | term.z)}
-    kept = []
-    for operation in reversed(operations):
-        if reached.intersection(operation.qubits):
-            reached.update(operation.qubits)
-            kept.append(operation)
-    return kept[::-1]
+    return assembler
 
 
 def _as_map(operation: Operation, tape: Tape) -> Map:

@@ -1,11 +1,13 @@
 """Pauli sums, as bit masks."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from qiskit.circuit import ParameterExpression
 from qiskit.quantum_info import Operator, Pauli, SparseObservable, SparsePauliOp
+
+from qhealth.quantum.engine import gf2
 
 
 class PauliTerm(NamedTuple):
@@ -15,6 +17,9 @@ class PauliTerm(NamedTuple):
     x: int
     z: int
     coefficient: float
+
+    def moved(self, place: Mapping[int, int]) -> "PauliTerm":
+        return self._replace(x=gf2.moved(self.x, place), z=gf2.moved(self.z, place))
 
 
 def as_observables(observables: Any, n_qubits: int) -> list[SparsePauliOp]:

@@ -1,5 +1,6 @@
 """The few operations that every circuit is lowered to."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any, NamedTuple, TypeAlias
@@ -47,6 +48,13 @@ class Channel(NamedTuple):
 
 
 Operation: TypeAlias = Rotation | Cnot | Channel
+
+
+def moved(operation: Operation, place: Mapping[int, int]) -> Operation:
+    qubits = tuple(place[qubit] for qubit in operation.qubits)
+    if isinstance(operation, Rotation):
+        return operation._replace(qubit=qubits[0])
+    return Cnot(*qubits) if isinstance(operation, Cnot) else operation._replace(qubits=qubits)
 
 
 @dataclass(frozen=True)

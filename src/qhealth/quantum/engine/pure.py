@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from qhealth.quantum.engine import cones, gf2, layers, planning
-from qhealth.quantum.engine.assembler import Assembler
+from qhealth.quantum.engine.assembler import Assembler, cheapest
 from qhealth.quantum.engine.cones import Part
 from qhealth.quantum.engine.kernels.tables import Kind, Pass, Term
 from qhealth.quantum.engine.layers import Frame, FramedRotation, FramedTerm, Layer
@@ -41,7 +41,8 @@ def check_state_fits(n_qubits: int) -> None:
     check_memory(6 << n_qubits, f"A state of {n_qubits} qubits")
 
 
-def compile_expectations(circuit: Circuit, observed: Sequence[PauliTerm], n_outputs: int) -> Program:
+def options(circuit: Circuit, observed: Sequence[PauliTerm], n_outputs: int) -> list[Assembler]:
+    """Ways to compute the expectations."""
     rotations, frame = layers.remove_cnots(circuit.n_qubits, circuit.operations)
 
     def assemble(parts: Sequence[Part], staged: bool) -> Assembler:
@@ -58,7 +59,7 @@ def compile_expectations(circuit: Circuit, observed: Sequence[PauliTerm], n_outp
         return assembler
 
     partitions = cones.partitions(circuit, rotations, [frame.term(term) for term in observed])
-    return _cheapest(assemble(parts, staged) for parts in partitions for staged in (False, True))
+    return [assemble(parts, staged) for parts in partitions for staged in (False, True)]
 
 
 def compile_states(circuit: Circuit) -> Program:
@@ -74,7 +75,7 @@ def compile_states(circuit: Circuit) -> Program:
         vector.gather(frame)
         return assembler
 
-    return _cheapest(assemble(staged) for staged in (False, True))
+    return cheapest(assemble(staged) for staged in (False, True))
 
 
 def allocate_scratch(assembler: Assembler, n_qubits: int) -> tuple[int, int]:
@@ -85,10 +86,6 @@ def allocate_scratch(assembler: Assembler, n_qubits: int) -> tuple[int, int]:
 def _fuse(rotations: Sequence[FramedRotation], staged: bool) -> list[Layer]:
     """Stages shrink the state but break up layers, so it is worth trying with and without them."""
     return [layer for stage in (layers.stages(rotations) if staged else [rotations]) for layer in layers.fuse(stage)]
-
-
-def _cheapest(options: Iterable[Assembler]) -> Program:
-    return min(options, key=Assembler.cycles).link()
 
 
 class StateVector:

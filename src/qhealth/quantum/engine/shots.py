@@ -6,7 +6,7 @@ from math import pi
 
 import numpy as np
 
-from qhealth.quantum.engine import gf2, mixed, pure
+from qhealth.quantum.engine import gf2, mixed, pure, recycling
 from qhealth.quantum.engine.observables import PauliTerm
 from qhealth.quantum.engine.operations import Array, Axis, Circuit, Rotation
 from qhealth.quantum.engine.program import Batch
@@ -58,7 +58,7 @@ class _Setting:
             strings = [
                 PauliTerm(k, x & subset, z & subset, 1 / len(subsets)) for k, subset in enumerate(subsets.tolist())
             ]
-            self._moments = mixed.compile_expectations(circuit, strings, len(strings))
+            self._moments = mixed.assemble(circuit, recycling.schedule(circuit, strings), len(strings)).link()
             self._moments_to_probabilities = _signs(subsets[:, None] & subsets)
         else:
             to_z = [

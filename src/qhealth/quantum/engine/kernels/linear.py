@@ -48,7 +48,10 @@ def unload(machine: Machine, sweep: Pass) -> None:
 
 @inlined
 def mix(machine: Machine, sweep: Pass) -> None:
-    """result = M state, where the terms, sorted by slot, are the entries of M on the qubits that it acts on."""
+    """result = M state, where the terms, sorted by slot, are the entries of M on the qubits that it acts on.
+
+    With a variant, the product is added to the result.
+    """
     state, result = at(machine.arena, sweep.state), at(machine.arena, sweep.result)
     walk = at(machine.walks, sweep.walk)
     previous_slot = -1
@@ -57,7 +60,7 @@ def mix(machine: Machine, sweep: Pass) -> None:
         entry = machine.values[term.register] * term.scale
         source, target = at(state, term.source), at(result, term.slot)
         i = 0
-        if term.slot == previous_slot:
+        if term.slot == previous_slot or sweep.variant:
             for visit in range(1, sweep.inner + 1):
                 target[i] += entry * source[i]
                 i = advance(i, walk, visit)
