@@ -8,16 +8,16 @@ stages:
     params: [{params.yaml: null}]
     deps: [
       # code
-      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/features/__init__.py,
-      src/qhealth/features/heat/__init__.py, src/qhealth/features/heat/columns.py,
-      src/qhealth/features/heat/settings.py, src/qhealth/features/settings.py, src/qhealth/models/__init__.py,
-      src/qhealth/models/heat/__init__.py, src/qhealth/models/heat/settings.py, src/qhealth/models/leak_settings.py,
-      src/qhealth/models/settings.py, src/qhealth/schema.py, src/qhealth/sources/__init__.py,
-      src/qhealth/sources/heat/__init__.py, src/qhealth/sources/heat/tables.py, src/qhealth/sources/icu_choice.py,
-      src/qhealth/sources/leak_choice.py, src/qhealth/studies/__init__.py, src/qhealth/studies/heat/__init__.py,
-      src/qhealth/studies/heat/params.py, src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/params.py,
-      src/qhealth/studies/leak/__init__.py, src/qhealth/studies/leak/params.py, src/qhealth/studies/params.py,
-      src/qhealth/studies/stage.py,
+      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation/__init__.py,
+      src/qhealth/evaluation/settings.py, src/qhealth/features/__init__.py, src/qhealth/features/heat/__init__.py,
+      src/qhealth/features/heat/columns.py, src/qhealth/features/heat/settings.py, src/qhealth/features/settings.py,
+      src/qhealth/models/__init__.py, src/qhealth/models/heat/__init__.py, src/qhealth/models/heat/settings.py,
+      src/qhealth/models/leak_settings.py, src/qhealth/models/settings.py, src/qhealth/schema.py,
+      src/qhealth/sources/__init__.py, src/qhealth/sources/heat/__init__.py, src/qhealth/sources/heat/tables.py,
+      src/qhealth/sources/icu_choice.py, src/qhealth/sources/leak_choice.py, src/qhealth/studies/__init__.py,
+      src/qhealth/studies/heat/__init__.py, src/qhealth/studies/heat/params.py, src/qhealth/studies/icu/__init__.py,
+      src/qhealth/studies/icu/params.py, src/qhealth/studies/leak/__init__.py, src/qhealth/studies/leak/params.py,
+      src/qhealth/studies/params.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - data/params.checked
@@ -46,14 +46,18 @@ stages:
     deps: [
       data/icu/fingerprint.txt, sql,
       # code
-      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/progress.py, src/qhealth/schema.py,
-      src/qhealth/sources/__init__.py, src/qhealth/sources/challenge2012.py, src/qhealth/sources/cohort.py,
-      src/qhealth/sources/icu.py, src/qhealth/sources/icu_choice.py, src/qhealth/sources/mimic/__init__.py,
-      src/qhealth/sources/mimic/columns.py, src/qhealth/sources/mimic/concepts.py, src/qhealth/sources/mimic/duck.py,
-      src/qhealth/sources/mimic/extract.py, src/qhealth/sources/mimic/folder.py, src/qhealth/sources/mimic/postgres.py,
-      src/qhealth/sources/mimic/server.py, src/qhealth/sources/mimic/tables.py, src/qhealth/sources/simulated_icu,
-      src/qhealth/studies/__init__.py, src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/extract.py,
-      src/qhealth/studies/icu/files.py, src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py,
+      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation/__init__.py,
+      src/qhealth/evaluation/disclosure.py, src/qhealth/evaluation/means.py, src/qhealth/evaluation/ranking.py,
+      src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/sources/__init__.py,
+      src/qhealth/sources/challenge2012.py, src/qhealth/sources/cohort.py, src/qhealth/sources/column_kinds.py,
+      src/qhealth/sources/giveaway.py, src/qhealth/sources/icu.py, src/qhealth/sources/icu_choice.py,
+      src/qhealth/sources/icu_table.py, src/qhealth/sources/mimic/__init__.py, src/qhealth/sources/mimic/columns.py,
+      src/qhealth/sources/mimic/concepts.py, src/qhealth/sources/mimic/duck.py, src/qhealth/sources/mimic/extract.py,
+      src/qhealth/sources/mimic/folder.py, src/qhealth/sources/mimic/postgres.py, src/qhealth/sources/mimic/server.py,
+      src/qhealth/sources/mimic/tables.py, src/qhealth/sources/simulated_icu, src/qhealth/sources/table_file.py,
+      src/qhealth/sources/table_values.py, src/qhealth/studies/__init__.py, src/qhealth/studies/icu/__init__.py,
+      src/qhealth/studies/icu/extract.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/metrics.py,
+      src/qhealth/studies/stage.py,
       ]
     outs:
       - data/icu/cohort.parquet: {remote: restricted}
@@ -243,7 +247,7 @@ stages:
       src/qhealth/features/mice.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
       src/qhealth/models/__init__.py, src/qhealth/models/bundle.py, src/qhealth/models/calibration.py,
       src/qhealth/models/estimator.py, src/qhealth/models/linear.py, src/qhealth/models/manifest.py,
-      src/qhealth/models/settings.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
+      src/qhealth/models/settings.py, src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
       src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/train.py,
       src/qhealth/studies/icu/train_saps2.py, src/qhealth/studies/stage.py,
       ]
@@ -264,10 +268,11 @@ stages:
       # code
       stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation/__init__.py,
       src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/curves.py, src/qhealth/evaluation/delong.py,
-      src/qhealth/evaluation/ranking.py, src/qhealth/evaluation/summary.py, src/qhealth/models/__init__.py,
-      src/qhealth/models/manifest.py, src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
+      src/qhealth/evaluation/disclosure.py, src/qhealth/evaluation/means.py, src/qhealth/evaluation/ranking.py,
+      src/qhealth/evaluation/summary.py, src/qhealth/models/__init__.py, src/qhealth/models/manifest.py,
+      src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
       src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/evaluate.py, src/qhealth/studies/icu/files.py,
-      src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py,
+      src/qhealth/studies/icu/held_out.py, src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - metrics/plots/icu_roc.csv: {cache: false}
@@ -283,6 +288,12 @@ stages:
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, metrics/icu_cohort.json,
       # code
+      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation/__init__.py,
+      src/qhealth/evaluation/baseline.py, src/qhealth/evaluation/disclosure.py, src/qhealth/evaluation/means.py,
+      src/qhealth/evaluation/ranking.py, src/qhealth/schema.py, src/qhealth/spreadsheet.py,
+      src/qhealth/studies/__init__.py, src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/describe.py,
+      src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/tables.py, src/qhealth/studies/metrics.py,
+      src/qhealth/studies/stage.py,
       ]
     outs:
       - metrics/tables/icu_flow.csv: {cache: false}
@@ -295,6 +306,17 @@ stages:
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/test_risks, models/icu,
       # code
+      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation/__init__.py,
+      src/qhealth/evaluation/association.py, src/qhealth/evaluation/baseline.py, src/qhealth/evaluation/calibration.py,
+      src/qhealth/evaluation/curves.py, src/qhealth/evaluation/decisions.py, src/qhealth/evaluation/delong.py,
+      src/qhealth/evaluation/disclosure.py, src/qhealth/evaluation/goodness_of_fit.py, src/qhealth/evaluation/means.py,
+      src/qhealth/evaluation/net_benefit.py, src/qhealth/evaluation/paired.py, src/qhealth/evaluation/ranking.py,
+      src/qhealth/evaluation/subgroups.py, src/qhealth/evaluation/summary.py, src/qhealth/evaluation/verdict.py,
+      src/qhealth/models/__init__.py, src/qhealth/models/manifest.py, src/qhealth/progress.py, src/qhealth/schema.py,
+      src/qhealth/spreadsheet.py, src/qhealth/studies/__init__.py, src/qhealth/studies/icu/__init__.py,
+      src/qhealth/studies/icu/analyse.py, src/qhealth/studies/icu/evaluate.py, src/qhealth/studies/icu/files.py,
+      src/qhealth/studies/icu/groupings.py, src/qhealth/studies/icu/held_out.py, src/qhealth/studies/icu/tables.py,
+      src/qhealth/studies/icu/verdict.py, src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - metrics/tables/icu_calibration.csv: {cache: false}
@@ -313,6 +335,15 @@ stages:
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, models/icu/hqml, models/icu/xgboost,
       # code
+      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation/__init__.py,
+      src/qhealth/evaluation/means.py, src/qhealth/evaluation/ranking.py, src/qhealth/evaluation/settings.py,
+      src/qhealth/evaluation/shapley.py, src/qhealth/features/__init__.py, src/qhealth/features/mice.py,
+      src/qhealth/features/preprocess.py, src/qhealth/features/settings.py, src/qhealth/models/__init__.py,
+      src/qhealth/models/boosting.py, src/qhealth/models/bundle.py, src/qhealth/models/calibration.py,
+      src/qhealth/models/estimator.py, src/qhealth/models/manifest.py, src/qhealth/models/settings.py,
+      src/qhealth/schema.py, src/qhealth/spreadsheet.py, src/qhealth/studies/__init__.py,
+      src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/explain.py, src/qhealth/studies/icu/files.py,
+      src/qhealth/studies/icu/tables.py, src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - metrics/tables/icu_importance.csv: {cache: false}
@@ -342,11 +373,11 @@ stages:
       stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/features/__init__.py,
       src/qhealth/features/settings.py, src/qhealth/features/split.py, src/qhealth/models/__init__.py,
       src/qhealth/models/leak_settings.py, src/qhealth/progress.py, src/qhealth/schema.py,
-      src/qhealth/sources/__init__.py, src/qhealth/sources/factor_table.py, src/qhealth/sources/leak_choice.py,
-      src/qhealth/sources/leak_published.py, src/qhealth/sources/table_file.py, src/qhealth/sources/table_values.py,
-      src/qhealth/studies/__init__.py, src/qhealth/studies/leak/__init__.py, src/qhealth/studies/leak/extract.py,
-      src/qhealth/studies/leak/files.py, src/qhealth/studies/leak/params.py, src/qhealth/studies/metrics.py,
-      src/qhealth/studies/stage.py,
+      src/qhealth/sources/__init__.py, src/qhealth/sources/column_kinds.py, src/qhealth/sources/factor_table.py,
+      src/qhealth/sources/giveaway.py, src/qhealth/sources/leak_choice.py, src/qhealth/sources/leak_published.py,
+      src/qhealth/sources/table_file.py, src/qhealth/sources/table_values.py, src/qhealth/studies/__init__.py,
+      src/qhealth/studies/leak/__init__.py, src/qhealth/studies/leak/extract.py, src/qhealth/studies/leak/files.py,
+      src/qhealth/studies/leak/params.py, src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - data/leak/cohort.parquet: {remote: restricted}
@@ -468,21 +499,21 @@ stages:
       # The preprocessor is not read: it makes leak_select refuse too many factors first.
       # code
       stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation/__init__.py,
-      src/qhealth/evaluation/association.py, src/qhealth/evaluation/decisions.py, src/qhealth/evaluation/ranking.py,
-      src/qhealth/features/__init__.py, src/qhealth/features/mice.py, src/qhealth/features/preprocess.py,
-      src/qhealth/features/settings.py, src/qhealth/features/stepwise.py, src/qhealth/models/__init__.py,
-      src/qhealth/models/arrays.py, src/qhealth/models/bundle.py, src/qhealth/models/calibration.py,
-      src/qhealth/models/classical.py, src/qhealth/models/estimator.py, src/qhealth/models/leak_settings.py,
-      src/qhealth/models/linear.py, src/qhealth/models/manifest.py, src/qhealth/models/optimizers.py,
-      src/qhealth/models/phases.py, src/qhealth/models/qnn.py, src/qhealth/models/qnn_loss.py,
-      src/qhealth/models/qnn_training.py, src/qhealth/models/quantum_svm.py, src/qhealth/models/settings.py,
-      src/qhealth/models/tuning.py, src/qhealth/progress.py, src/qhealth/quantum/__init__.py,
-      src/qhealth/quantum/engine, src/qhealth/quantum/fidelity.py, src/qhealth/quantum/leak_circuits.py,
-      src/qhealth/quantum/noise.py, src/qhealth/schema.py, src/qhealth/sources/__init__.py,
-      src/qhealth/sources/leak_choice.py, src/qhealth/sources/leak_published.py, src/qhealth/studies/__init__.py,
-      src/qhealth/studies/leak/__init__.py, src/qhealth/studies/leak/cross_validate.py,
-      src/qhealth/studies/leak/files.py, src/qhealth/studies/leak/fold.py, src/qhealth/studies/leak/params.py,
-      src/qhealth/studies/leak/training.py, src/qhealth/studies/stage.py,
+      src/qhealth/evaluation/association.py, src/qhealth/evaluation/decisions.py, src/qhealth/evaluation/disclosure.py,
+      src/qhealth/evaluation/means.py, src/qhealth/evaluation/ranking.py, src/qhealth/features/__init__.py,
+      src/qhealth/features/mice.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
+      src/qhealth/features/stepwise.py, src/qhealth/models/__init__.py, src/qhealth/models/arrays.py,
+      src/qhealth/models/bundle.py, src/qhealth/models/calibration.py, src/qhealth/models/classical.py,
+      src/qhealth/models/estimator.py, src/qhealth/models/leak_settings.py, src/qhealth/models/linear.py,
+      src/qhealth/models/manifest.py, src/qhealth/models/optimizers.py, src/qhealth/models/phases.py,
+      src/qhealth/models/qnn.py, src/qhealth/models/qnn_loss.py, src/qhealth/models/qnn_training.py,
+      src/qhealth/models/quantum_svm.py, src/qhealth/models/settings.py, src/qhealth/models/tuning.py,
+      src/qhealth/progress.py, src/qhealth/quantum/__init__.py, src/qhealth/quantum/engine,
+      src/qhealth/quantum/fidelity.py, src/qhealth/quantum/leak_circuits.py, src/qhealth/quantum/noise.py,
+      src/qhealth/schema.py, src/qhealth/sources/__init__.py, src/qhealth/sources/leak_choice.py,
+      src/qhealth/sources/leak_published.py, src/qhealth/studies/__init__.py, src/qhealth/studies/leak/__init__.py,
+      src/qhealth/studies/leak/cross_validate.py, src/qhealth/studies/leak/files.py, src/qhealth/studies/leak/fold.py,
+      src/qhealth/studies/leak/params.py, src/qhealth/studies/leak/training.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - data/leak/fold_scores.parquet: {remote: restricted}
@@ -503,8 +534,9 @@ stages:
       # code
       stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation/__init__.py,
       src/qhealth/evaluation/association.py, src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/curves.py,
-      src/qhealth/evaluation/decisions.py, src/qhealth/evaluation/folds.py, src/qhealth/evaluation/mcnemar.py,
-      src/qhealth/evaluation/ranking.py, src/qhealth/evaluation/summary.py, src/qhealth/features/__init__.py,
+      src/qhealth/evaluation/decisions.py, src/qhealth/evaluation/disclosure.py, src/qhealth/evaluation/folds.py,
+      src/qhealth/evaluation/mcnemar.py, src/qhealth/evaluation/means.py, src/qhealth/evaluation/ranking.py,
+      src/qhealth/evaluation/summary.py, src/qhealth/evaluation/verdict.py, src/qhealth/features/__init__.py,
       src/qhealth/features/mice.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
       src/qhealth/features/stepwise.py, src/qhealth/models/__init__.py, src/qhealth/models/leak_settings.py,
       src/qhealth/models/manifest.py, src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/sources/__init__.py,
