@@ -13,13 +13,20 @@ _DECIMALS = 4
 
 
 def write_metrics(name: str, metrics: Mapping[str, Any]) -> None:
-    METRICS.mkdir(exist_ok=True)
-    (METRICS / f"{name}.json").write_text(json.dumps(_rounded(metrics), indent=2, allow_nan=False) + "\n")
+    _write(METRICS / f"{name}.json", json.dumps(_rounded(metrics), indent=2, allow_nan=False) + "\n")
 
 
 def write_plot(name: str, points: pd.DataFrame, source: str) -> None:
-    (METRICS / "plots").mkdir(parents=True, exist_ok=True)
-    points.round(_DECIMALS).assign(source=source).to_csv(METRICS / "plots" / f"{name}.csv", index=False)
+    write_points(METRICS / "plots" / f"{name}.csv", points, source)
+
+
+def write_points(file: Path, points: pd.DataFrame, source: str) -> None:
+    _write(file, points.round(_DECIMALS).assign(source=source).to_csv(index=False, lineterminator="\n"))
+
+
+def _write(file: Path, text: str) -> None:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_text(text, encoding="utf-8")
 
 
 def _rounded(value: Any) -> Any:
