@@ -11,13 +11,14 @@ from qhealth.studies.icu.train import train_model
 from qhealth.studies.stage import run
 
 # With no other column to match donors on, a missing score takes the median. No real score is an outlier.
-_SCORE_ALONE = PreprocessSettings(max_missing=1, mice_iterations=0, mice_donors=1, winsorize_sd=100)
+SCORE_ALONE = PreprocessSettings(max_missing=1, mice_iterations=0, mice_donors=1, winsorize_sd=100)
+SCORE_PENALTY = LogisticSettings(c=1)
 
 
 def main() -> None:
     score = CohortFacts.read(COHORT_FACTS).severity_score
-    preprocessor = Preprocessor.fit(read_part("train"), [score], _SCORE_ALONE, np.random.default_rng(0))
-    train_model("saps2", lambda train, _: fit_logistic(train, LogisticSettings(c=1)), preprocessor)
+    preprocessor = Preprocessor.fit(read_part("train"), [score], SCORE_ALONE, np.random.default_rng(0))
+    train_model("saps2", lambda train, _: fit_logistic(train, SCORE_PENALTY), preprocessor)
 
 
 if __name__ == "__main__":
