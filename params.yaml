@@ -149,3 +149,7 @@ heat:
 
   tolerance: 1.0 # events, for the share of predictions within it
   bootstrap_samples: 2000
+
+experiments: # on the ICU cohort, and only on request: dvc repro experiments/dvc.yaml
+  cross_validation:
+    folds: 5

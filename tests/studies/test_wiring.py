@@ -1,4 +1,4 @@
-"""dvc.yaml against the code that it runs."""
+"""Both dvc.yaml files against the code that they run."""
 
 import configparser
 import subprocess
@@ -6,9 +6,10 @@ import sys
 
 import pytest
 from ruamel.yaml import YAML
-from support.stage_code import ROOT, code_of, params_of
+from support.stage_code import PIPELINES, ROOT, code_of, params_of
 
-STAGES = YAML(typ="safe").load(ROOT / "dvc.yaml")["stages"]
+DEFAULT, EXPERIMENTS = (YAML(typ="safe").load(pipeline)["stages"] for pipeline in PIPELINES)
+STAGES = DEFAULT | EXPERIMENTS
 STUDY_STAGES = [name for name in STAGES if name != "params_check"]
 
 
@@ -47,6 +48,27 @@ def test_every_param_has_a_stage():
     tracked = tuple(f"{key}." for stage in STUDY_STAGES for key in tracked_params(stage))
     params = YAML(typ="safe").load(ROOT / "params.yaml")
     assert [key for key in leaves(params) if not f"{key}.".startswith(tracked)] == []
+
+
+@pytest.mark.parametrize("stage", EXPERIMENTS)
+def test_an_experiment_is_named_after_its_module_and_declares_what_it_writes(stage):
+    name, declared = stage.removeprefix("icu_"), EXPERIMENTS[stage]
+    assert stage not in DEFAULT
+    assert (declared["wdir"], declared["cmd"]) == ("..", f"./stage icu.experiments.{name}")
+    assert {f"metrics/experiments/{name}.json": {"cache": False}} in declared["metrics"]
+    plots = {path: options for plot in declared["plots"] for path, options in plot.items()}
+    assert plots[f"metrics/experiments/{name}.csv"]["cache"] is False
+
+
+def test_the_default_pipeline_needs_no_experiment():
+    written = {
+        next(iter(out)) if isinstance(out, dict) else out
+        for stage in EXPERIMENTS.values()
+        for kind in ("outs", "metrics", "plots")
+        for out in stage.get(kind, [])
+    }
+    needed = {f"{dep}/" for stage in DEFAULT.values() for dep in stage["deps"]}
+    assert [path for path in written if f"{path}/".startswith(tuple(needed))] == []
 
 
 def test_patient_level_outputs_go_only_to_the_restricted_remote():

@@ -5,6 +5,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
 SOURCE = ROOT / "src"
+PIPELINES = (ROOT / "dvc.yaml", ROOT / "experiments/dvc.yaml")
 
 
 def module_file(module):

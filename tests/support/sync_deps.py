@@ -1,9 +1,9 @@
-"""`make deps`: rewrite the code that each stage in dvc.yaml depends on, from the stage's imports."""
+"""`make deps`: rewrite the code that each DVC stage depends on, from the stage's imports."""
 
 import re
 import textwrap
 
-from support.stage_code import ROOT, shortest_deps
+from support.stage_code import PIPELINES, shortest_deps
 
 STAGE = re.compile(r"(cmd: \./stage (?P<module>[\w.]+)\n(?:.*\n)*? +# code\n)(?: +[^\]\n]*\n)*(?= +\]\n)")
 
@@ -14,5 +14,5 @@ def with_code(stage):
 
 
 if __name__ == "__main__":
-    pipeline = ROOT / "dvc.yaml"
-    pipeline.write_text(STAGE.sub(with_code, pipeline.read_text()))
+    for pipeline in PIPELINES:
+        pipeline.write_text(STAGE.sub(with_code, pipeline.read_text()))

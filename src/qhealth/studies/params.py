@@ -5,6 +5,7 @@ from pathlib import Path
 from qhealth.models.settings import Depth
 from qhealth.schema import Record
 from qhealth.studies.heat.params import HeatParams
+from qhealth.studies.icu.experiments.params import ExperimentParams
 from qhealth.studies.icu.params import IcuParams
 from qhealth.studies.leak.params import LeakParams
 from qhealth.studies.stage import Seed, param, run
@@ -23,6 +24,7 @@ class Params(Record):
     icu: IcuParams
     leak: LeakParams
     heat: HeatParams
+    experiments: ExperimentParams
 
 
 def main() -> None:

@@ -1,0 +1,76 @@
+"""Experiment: cross-validate the paper's models on the training and validation patients, never the test patients."""
+
+from collections.abc import Sequence
+from itertools import product
+
+import pandas as pd
+
+from qhealth.evaluation.calibration import calibration_metrics
+from qhealth.evaluation.folds import fold_mean
+from qhealth.evaluation.ranking import Ranking
+from qhealth.features.settings import SplitSettings
+from qhealth.studies.icu.experiments.folds import fold_parts
+from qhealth.studies.icu.experiments.output import write_experiment
+from qhealth.studies.icu.experiments.paper_models import NAMES, PARTS, Prepared, Settings, fit_and_score, prepare
+from qhealth.studies.icu.experiments.params import CrossValidationSettings
+from qhealth.studies.icu.files import COHORT_FACTS, OUTCOME, CohortFacts, read_part
+from qhealth.studies.stage import param, run
+from qhealth.studies.sweep import run_tasks
+
+
+def main() -> None:
+    facts, settings = CohortFacts.read(COHORT_FACTS), Settings.from_params()
+    folds, shares = param("experiments.cross_validation", CrossValidationSettings).folds, param("icu.split", SplitSettings)
+    columns = dict.fromkeys(column.name for column in (*facts.inputs, facts.severity_score))
+    cohort = pd.concat([read_part("train"), read_part("validation")], ignore_index=True)
+    parts = fold_parts(cohort["subject_id"], cohort[OUTCOME], folds, shares.validation / (1 - shares.test), settings.seed)
+
+    prepared = run_tasks("cross_validation", _prepare, parts, (cohort[[*columns, OUTCOME]], facts, settings))
+    tasks = list(product(NAMES, range(folds)))
+    scores = pd.DataFrame(
+        run_tasks("cross_validation", _score, tasks, (prepared, settings)), pd.MultiIndex.from_tuples(tasks)
+    )
+
+    models = {name: _summary(scores.xs(name), folds) for name in NAMES}
+    aurocs = {name: scores["auroc"].xs(name).to_numpy() for name in NAMES}
+    leads = {name: fold_mean(aurocs["hqml"] - aurocs[name], folds) for name in NAMES if name != "hqml"}
+    points = pd.DataFrame(models).T.rename(columns={"auroc_low": "low", "auroc_high": "high"})
+    lead = leads["xgboost"]
+    standing = "above" if lead.low > 0 else "below" if lead.high < 0 else "not shown to differ from"
+    write_experiment(
+        "cross_validation",
+        title=f"AUROC over {folds} folds",
+        source=facts.source,
+        x="model",
+        y="auroc",
+        points=points.reset_index(names="model"),
+        verdict=f"HQML is {standing} XGBoost: {lead.value:+.3f} AUROC (95% CI {lead.low:+.3f} to {lead.high:+.3f}).",
+        metrics={"folds": folds, "patients": cohort["subject_id"].nunique()}
+        | models
+        | {f"hqml_vs_{name}": lead._asdict() for name, lead in leads.items()},
+    )
+
+
+def _prepare(parts: pd.Series, shared: tuple[pd.DataFrame, CohortFacts, Settings]) -> Prepared:
+    cohort, facts, settings = shared
+    return prepare({part: cohort[parts == part] for part in PARTS}, facts, settings)
+
+
+def _score(task: tuple[str, int], shared: tuple[Sequence[Prepared], Settings]) -> dict[str, float]:
+    (name, fold), (prepared, settings) = task, shared
+    outcome, risk = prepared[fold].inputs.test.outcome, fit_and_score(name, prepared[fold], settings).test_risk
+    auroc, auprc = Ranking(outcome, risk).areas()
+    calibration = calibration_metrics(outcome, risk)
+    return {"auroc": auroc, "auprc": auprc} | {key: calibration[key] for key in ("brier", "calibration_slope")}
+
+
+def _summary(scores: pd.DataFrame, folds: int) -> dict[str, float]:
+    summary = {}
+    for metric in scores.columns:
+        mean = fold_mean(scores[metric].to_numpy(), folds)
+        summary |= {metric: mean.value, f"{metric}_low": mean.low, f"{metric}_high": mean.high}
+    return summary | {"auroc_sd": scores["auroc"].std()}
+
+
+if __name__ == "__main__":
+    run(main)
