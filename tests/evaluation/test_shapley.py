@@ -1,10 +1,11 @@
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 import pytest
 import shap
 from numpy.testing import assert_allclose
 from scipy.special import expit
+from sklearn.tree import DecisionTreeRegressor
 
 from qhealth.evaluation.shapley import kernel_shap, shap_interactions
 
@@ -36,13 +37,15 @@ def test_a_features_columns_share_one_contribution(n_features):
 
 
 def test_interactions_equal_those_of_the_shap_library():
-    rows, background, draws = rows_and_background(5)
-    features = [3, 0, 1, 2]
-    exact = shap.ExactExplainer(model, background)(rows, interactions=True, silent=True).values
+    """On a full factorial design, Tree SHAP's exact values are those for that design as the background."""
+    rng, design = np.random.default_rng(0), np.array(list(product([0.0, 1.0], repeat=5)))
+    tree = DecisionTreeRegressor(random_state=0).fit(design, rng.normal(size=32))
+    rows, features = design[::9], [3, 0, 1, 2]
     first, second = zip(*combinations(features, 2), strict=True)
-    ours = shap_interactions(model, rows, np.tile(draws, (1, 500, 1)), np.arange(5), features, np.random.default_rng(0))
-    assert np.abs(ours).max() > 0.03
-    assert_allclose(ours, exact[:, first, second], atol=0.004)
+    exact = shap.TreeExplainer(tree).shap_interaction_values(rows)[:, first, second]
+    ours = shap_interactions(tree.predict, rows, np.tile(design, (4, 60, 1)), np.arange(5), features, rng)
+    assert np.abs(exact).max() > 0.15
+    assert_allclose(ours, exact, atol=0.03)
 
 
 @pytest.mark.parametrize("features", [[0], [0, 2, 4]])

@@ -23,10 +23,10 @@ def train_model(name: str, fit: Callable[[Rows, Rows], Estimator], preprocessor:
         preprocessor,
         estimator,
         train,
-        validation,
+        validation.rename(columns={OUTCOME: facts.outcome}),
         name=name,
         source=facts.source,
-        outcome=OUTCOME,
+        outcome=facts.outcome,
         window_hours=facts.window_hours,
     ).save(MODELS / name)
 
