@@ -34,8 +34,8 @@ def standard_error(values: Floats, patients: Patients = None, strata: Outcomes |
     sizes = np.bincount(strata)[strata]
     influence = (values - np.bincount(strata, values)[strata] / sizes) / np.sqrt(sizes * np.maximum(sizes - 1, 1))
     if patients is not None:
-        influence = np.bincount(np.unique(patients, return_inverse=True)[1], influence)
-    return sqrt(influence @ influence)
+        return float(np.linalg.norm(np.bincount(np.unique(patients, return_inverse=True)[1], influence)))
+    return float(np.linalg.norm(influence))
 
 
 def around(value: float, error: float, z: float = Z) -> Estimate:

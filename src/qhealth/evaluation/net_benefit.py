@@ -12,7 +12,8 @@ THRESHOLDS = np.arange(1, 100) / 100
 
 def net_benefit(outcome: Outcomes, risk: Floats, threshold: float, patients: Patients = None) -> Estimate:
     """True alarms a row, less false ones weighted by the threshold's odds. A risk of 1 throughout treats everyone."""
-    return mean((risk >= threshold) * np.where(outcome == 1, 1, -threshold / (1 - threshold)), patients)
+    worth = np.where(outcome == 1, 1, -threshold / (1 - threshold))
+    return mean(np.where(risk >= threshold, worth, 0), patients)
 
 
 def decision_curve(outcome: Outcomes, risk: Floats, patients: Patients = None) -> pd.DataFrame:

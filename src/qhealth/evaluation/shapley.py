@@ -39,7 +39,7 @@ def kernel_shap(
         system = np.pad(weighted @ present, (0, 1), constant_values=1)
         system[-1, -1] = 0
         total += np.linalg.solve(system, np.vstack([weighted @ gains.T, predict(rows) - base]))[:-1].T
-    return total / backgrounds.shape[1]
+    return np.asarray(total / backgrounds.shape[1])
 
 
 def shap_interactions(
@@ -66,7 +66,7 @@ def shap_interactions(
         differences = values[:, len(single) : -1] - values[:, first] - values[:, second] + values[:, -1:]
         direction = np.where(present[:, list(features)], -1, 1)
         total += differences * direction[:, first] * direction[:, second]
-    return total / (2 * draws)
+    return np.asarray(total / (2 * draws))
 
 
 def _coalitions(n_features: int, rng: np.random.Generator) -> tuple[Mask, Floats]:

@@ -35,7 +35,7 @@ def read_cohort(path: Path, settings: TableSettings) -> Cohort:
     columns = _columns(file, settings)
     table = parse_inferred(file, columns)
     asked_for = {*settings.numbers, *settings.subgroups, settings.severity_score}
-    serial = [name for name in table if name not in asked_for and _is_serial_number(table[name])]
+    serial = [name for name in table.columns if name not in asked_for and _is_serial_number(table[name])]
     _leave_out(file, settings, serial, "identifiers")
     seen = [column for column in columns if column.name not in {*serial, *settings.ignore}]
     _refuse_giveaways(path, table[[column.name for column in seen if column.name not in settings.trusted]], outcome)
@@ -56,7 +56,7 @@ def read_cohort(path: Path, settings: TableSettings) -> Cohort:
     table = table[names].assign(died=outcome)
     if settings.patient_id:
         table["subject_id"] = _patients(file, settings.patient_id)
-    table = table.sort_values(list(table), ignore_index=True)
+    table = table.sort_values(list(table.columns), ignore_index=True)
     table["stay_id"] = table.index
     table["subject_id"] = table.get("subject_id", table.index)
     return Cohort(table[[*_OWN_NAMES, *names]], inputs, score, {"rows": len(table)}, subgroups=subgroups)
@@ -65,7 +65,7 @@ def read_cohort(path: Path, settings: TableSettings) -> Cohort:
 def _columns(file: TableFile, settings: TableSettings) -> list[Column]:
     """Those that might be inputs, the score and the subgroups, in order of name."""
     unread = {settings.outcome, settings.patient_id, *settings.ignore} - {*settings.subgroups}
-    names = sorted(set(file.cells) - unread, key=str.casefold)
+    names = sorted(set(file.cells.columns) - unread, key=str.casefold)
     numbers = {*settings.numbers, *filter(None, [settings.severity_score])}
     categories = {*settings.categories, *filter(_names_an_id, settings.subgroups)} - numbers
     ids = [name for name in names if _names_an_id(name) and name not in categories | numbers]

@@ -45,13 +45,14 @@ def main() -> None:
     write_table("importance", pd.concat(importance), source)
 
     leading = pd.concat(importance).groupby("feature")["importance"].sum().nlargest(settings.interactions).index
-    chosen = leading.union(_PAPERS_PAIR, sort=False) if set(_PAPERS_PAIR) <= set(features) else leading
+    chosen = dict.fromkeys([*leading, *(_PAPERS_PAIR if set(_PAPERS_PAIR) <= set(features) else ())])
     pairs = pd.DataFrame(combinations(chosen, 2), columns=["feature", "other"])
-    backgrounds, indices = np.tile(backgrounds, (1, _COALITIONS_PER_BACKGROUND, 1)), features.get_indexer(chosen)
+    indices = [list(features).index(feature) for feature in chosen]
+    backgrounds = np.tile(backgrounds, (1, _COALITIONS_PER_BACKGROUND, 1))
     interactions = []
     for name, model in models.items():
         rng = np.random.default_rng(seed)
-        values = shap_interactions(partial(_risk, model), rows, backgrounds, feature_of_column, list(indices), rng)
+        values = shap_interactions(partial(_risk, model), rows, backgrounds, feature_of_column, indices, rng)
         interactions.append(_mean_sizes(pairs.assign(model=name)[["model", *pairs]], "interaction", values))
     write_table("interactions", pd.concat(interactions), source)
 
@@ -60,7 +61,7 @@ def _load(name: str) -> RiskModel:
     model = RiskModel.load(MODELS / name)
     if isinstance(model.estimator, Boosting):
         # This process also has torch, whose OpenMP runtime clashes with XGBoost's on macOS.
-        model.estimator.booster.set_param("nthread", 1)
+        model.estimator.booster.set_param({"nthread": 1})
     return model
 
 
