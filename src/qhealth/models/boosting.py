@@ -8,6 +8,7 @@ import numpy as np
 import xgboost
 
 from qhealth.models.estimator import Features, Floats, Rows
+from qhealth.models.imbalance import focal_objective
 from qhealth.models.settings import BoostingSettings
 
 _FILE = "booster.ubj"
@@ -48,6 +49,7 @@ def fit_xgboost(train: Rows, validation: Rows, settings: BoostingSettings, seed:
         },
         xgboost.DMatrix(train.features, train.outcome, weight=train.weight),
         num_boost_round=settings.trees,
+        obj=focal_objective(train),
         evals=[(xgboost.DMatrix(validation.features, validation.outcome), "validation")],
         callbacks=[xgboost.callback.EarlyStopping(rounds=settings.patience, save_best=True)],
         verbose_eval=100,

@@ -2,12 +2,10 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import ClassVar, Protocol, Self
+from typing import ClassVar, Literal, Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
-
-from qhealth.models.settings import Imbalance
 
 Features = NDArray[np.float32]
 Floats = NDArray[np.float64]
@@ -20,9 +18,13 @@ class Rows:
     features: Features
     outcome: NDArray[np.int64]
     weight: Floats
+    # The exponent of focal loss, for estimators that can minimise it. At 0 it is cross-entropy.
+    focus: float = 0.0
 
     @classmethod
-    def weighted(cls, features: Features, outcome: NDArray[np.int64], imbalance: Imbalance = "none") -> Self:
+    def weighted(
+        cls, features: Features, outcome: NDArray[np.int64], imbalance: Literal["class_weights", "none"] = "none"
+    ) -> Self:
         """Class weights give each outcome half of the total weight."""
         class_weights = len(outcome) / (2 * np.bincount(outcome)) if imbalance == "class_weights" else np.ones(2)
         return cls(features, outcome, class_weights[outcome])

@@ -4,18 +4,21 @@ from collections.abc import Callable
 
 from qhealth.features.preprocess import Preprocessor
 from qhealth.models.bundle import RiskModel
+from qhealth.models.calibration import CALIBRATIONS
 from qhealth.models.estimator import Estimator, Rows
-from qhealth.models.settings import Imbalance
+from qhealth.models.imbalance import rebalanced
+from qhealth.models.settings import Calibration, Imbalance
 from qhealth.studies.icu.files import COHORT_FACTS, MODELS, OUTCOME, PREPROCESSOR, TEST_RISKS, CohortFacts, read_part
-from qhealth.studies.stage import param
+from qhealth.studies.stage import Seed, param
 
 
 def train_model(name: str, fit: Callable[[Rows, Rows], Estimator], preprocessor: Preprocessor | None = None) -> None:
     """Fit on (training, validation) rows, calibrate and save. The saved folder then scores the test rows."""
     preprocessor = preprocessor or Preprocessor.load(PREPROCESSOR)
     train, validation = read_part("train"), read_part("validation")
+    imbalance, seed = param("icu.imbalance", Imbalance), param("seed", Seed)
     estimator = fit(
-        Rows.weighted(preprocessor.transform(train), train[OUTCOME].to_numpy(), param("icu.imbalance", Imbalance)),
+        rebalanced(preprocessor.transform(train), train[OUTCOME].to_numpy(), imbalance, seed),
         Rows.weighted(preprocessor.transform(validation), validation[OUTCOME].to_numpy()),
     )
     facts = CohortFacts.read(COHORT_FACTS)
@@ -28,6 +31,7 @@ def train_model(name: str, fit: Callable[[Rows, Rows], Estimator], preprocessor:
         source=facts.source,
         outcome=OUTCOME,
         window_hours=facts.window_hours,
+        calibrate=CALIBRATIONS[param("icu.calibration", Calibration)],
     ).save(MODELS / name)
 
     test = read_part("test")
