@@ -64,7 +64,7 @@ stages:
   icu_split:
     desc: Assign patients to training, validation and test
     cmd: ./stage icu.split
-    params: [seed, icu.split]
+    params: [seed, icu.split, icu.training_fraction]
     deps: [
       data/icu/cohort.parquet,
       # code
@@ -115,7 +115,7 @@ stages:
   icu_train_hqml:
     desc: Train the paper's hybrid model
     cmd: ./stage icu.train_hqml
-    params: [seed, model.depth, icu.hqml, icu.circuit, icu.training, icu.imbalance]
+    params: [seed, model.depth, icu.hqml, icu.circuit, icu.training, icu.imbalance, icu.calibration]
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor, data/icu/encoder,
       # code
@@ -137,7 +137,7 @@ stages:
   icu_train_quantum_only:
     desc: Train the circuit alone
     cmd: ./stage icu.train_quantum_only
-    params: [seed, model.depth, icu.quantum_only, icu.circuit, icu.training, icu.imbalance]
+    params: [seed, model.depth, icu.quantum_only, icu.circuit, icu.training, icu.imbalance, icu.calibration]
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor,
       # code
@@ -158,7 +158,7 @@ stages:
   icu_train_xgboost:
     desc: Train XGBoost
     cmd: ./stage icu.train_xgboost
-    params: [seed, icu.xgboost, icu.imbalance]
+    params: [seed, icu.xgboost, icu.imbalance, icu.calibration]
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor,
       # code
@@ -177,7 +177,7 @@ stages:
   icu_train_random_forest:
     desc: Train the random forest
     cmd: ./stage icu.train_random_forest
-    params: [seed, icu.random_forest, icu.imbalance]
+    params: [seed, icu.random_forest, icu.imbalance, icu.calibration]
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor,
       # code
@@ -196,7 +196,7 @@ stages:
   icu_train_logistic:
     desc: Train logistic regression
     cmd: ./stage icu.train_logistic
-    params: [icu.logistic, icu.imbalance]
+    params: [seed, icu.logistic, icu.imbalance, icu.calibration]
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor,
       # code
@@ -215,7 +215,7 @@ stages:
   icu_train_dnn:
     desc: Train the deep neural network
     cmd: ./stage icu.train_dnn
-    params: [seed, icu.dnn, icu.training, icu.imbalance]
+    params: [seed, icu.dnn, icu.training, icu.imbalance, icu.calibration]
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor,
       # code
@@ -235,7 +235,7 @@ stages:
   icu_train_saps2:
     desc: Train a model of the severity score alone
     cmd: ./stage icu.train_saps2
-    params: [icu.imbalance]
+    params: [seed, icu.imbalance, icu.calibration]
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet,
       # code

@@ -15,6 +15,7 @@ icu:
   split: # shares of the patients, stratified by death; the rest are for training
     validation: 0.2 # early stopping, input scale, calibration and threshold
     test: 0.2
+  training_fraction: 1.0 # of the training patients to use
 
   preprocess:
     max_missing: 1.0 # drop a feature that more than this share of training rows lack; the paper's 0.2 drops lactate
@@ -22,7 +23,8 @@ icu:
     mice_donors: 5 # nearest training patients to draw from while the chains are fitted
     winsorize_sd: 5.0
 
-  imbalance: class_weights # class_weights or none; every model is recalibrated afterwards
+  imbalance: class_weights # class_weights, none, smote, undersampling or focal_loss
+  calibration: platt # platt, isotonic or none; fitted on validation rows
 
   training: # of hqml, quantum_only and dnn
     learning_rate: 0.0005
@@ -35,16 +37,23 @@ icu:
     hidden: [64, 32]
     latent: 16
     dropout: 0.2
-    epochs: 50
+    epochs: 50 # 0 leaves it random
     learning_rate: 0.001
     batch_size: 256
 
   circuit: # of hqml and quantum_only
     qubits: 4
-    input_scales: [0.01, 0.02] # standard deviations to give the inputs; the best on validation rows is kept
+    input_scales: [0.01, 0.02] # standard deviations to give the inputs; the best on validation rows is kept; [] for none
+    feature_map: zz # zz, pauli, iqp, amplitude, angle or random
+    entangle: true # false leaves out every gate between qubits
+    train_angles: true
+    device: # what the trained circuit is calibrated and scored on
+      noise: 0.0 # depolarizing error of each CNOT; other gates get a tenth
+      extrapolate: false # to zero noise, from 1, 3 and 5 times the noise
+      shots: null # measurements for each patient; null is exact
 
   hqml:
-    head: 16 # hidden units after the circuit
+    head: 16 # hidden units after the circuit; 0 reads the risk off its last qubit
 
   quantum_only:
     components: 16 # principal components

@@ -7,10 +7,12 @@ from pydantic import PositiveInt, model_validator
 from qhealth.features.settings import PreprocessSettings, SplitSettings
 from qhealth.models.settings import (
     BoostingSettings,
+    Calibration,
     CircuitSettings,
     DnnSettings,
     EncoderSettings,
     ForestSettings,
+    Fraction,
     HqmlSettings,
     Imbalance,
     LogisticSettings,
@@ -27,8 +29,10 @@ class IcuParams(Record):
     window_hours: WindowHours
     simulated_patients: PositiveInt
     split: SplitSettings
+    training_fraction: Fraction
     preprocess: PreprocessSettings
     imbalance: Imbalance
+    calibration: Calibration
     training: Recipe
     encoder: EncoderSettings
     circuit: CircuitSettings
