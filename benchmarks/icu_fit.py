@@ -40,7 +40,7 @@ def main():
 
     preprocessor = Preprocessor.fit(tables[0], cohort.inputs, icu.preprocess, rng)
     train, validation = (
-        Rows.weighted(preprocessor.transform(table), table["died"].to_numpy(), icu.imbalance) for table in tables
+        Rows.weighted(preprocessor.transform(table), table["died"].to_numpy(), "class_weights") for table in tables
     )
     encoder, _ = pretrain_encoder(train.features, validation.features, icu.encoder, seed=0)
     recipe = icu.training.model_copy(update={"max_epochs": EPOCHS, "patience": EPOCHS})

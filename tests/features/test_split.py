@@ -4,7 +4,7 @@ import pytest
 
 from qhealth.errors import InputError
 from qhealth.features.settings import SplitSettings
-from qhealth.features.split import split_by_patient
+from qhealth.features.split import split_by_patient, thin_training
 
 
 def split(table, seed=0):
@@ -34,3 +34,19 @@ def test_a_patients_stays_stay_together_whatever_their_order():
 def test_a_small_cohort_is_refused_with_its_counts(n_patients, n_deaths):
     with pytest.raises(InputError, match=f"too small to train on: it has {n_patients:,} patients, {n_deaths} of"):
         split(stays(n_patients, n_deaths))
+
+
+def test_smaller_training_sets_are_nested_stratified_and_leave_the_other_parts_alone():
+    table = stays(1000, 100)
+    parts = split(table)
+
+    def thin(parts, fraction):
+        return thin_training(parts, table["patient"], table["died"], fraction, seed=0)
+
+    half, fifth = thin(parts, 0.5), thin(parts, 0.2)
+    assert table["died"][half == "train"].value_counts().to_dict() == {False: 270, True: 30}
+    assert (half[fifth == "train"] == "train").all()
+    assert thin(fifth, 0.5).equals(half)
+    assert thin(fifth, 1).equals(parts)
+    with pytest.raises(InputError, match=r"fraction of 0\.1 leaves 6 patients of one outcome"):
+        thin(parts, 0.1)

@@ -28,3 +28,22 @@ def split_by_patient(
         parts[members[:n_test]] = "test"
         parts[members[n_test : n_test + n_validation]] = "validation"
     return patients.map(parts).rename("part")
+
+
+def thin_training(parts: pd.Series, patients: pd.Series, outcome: pd.Series, fraction: float, seed: int) -> pd.Series:
+    """Keep this fraction of the training patients of each outcome, and label the others' rows "unused".
+
+    Under one seed a smaller fraction lies within a larger one, whatever fraction `parts` was thinned to before.
+    """
+    pool = parts.isin(["train", "unused"])
+    had_event = outcome[pool].groupby(patients[pool]).max().astype(bool)
+    rng, kept = np.random.default_rng(seed), []
+    for has_event in (False, True):
+        members = rng.permutation(had_event.index[had_event == has_event])
+        kept.append(members[: round(fraction * len(members))])
+    if (fewest := min(map(len, kept))) < MIN_PATIENTS_PER_OUTCOME:
+        raise InputError(
+            f"A training fraction of {fraction} leaves {fewest} patients of one outcome, and training needs at least "
+            f"{MIN_PATIENTS_PER_OUTCOME}. Raise the fraction."
+        )
+    return parts.mask(pool, "unused").mask(patients.isin(np.concatenate(kept)), "train")

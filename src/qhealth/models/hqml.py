@@ -1,18 +1,14 @@
 """The ICU paper's hybrid model: a frozen encoder, the circuit, and a small classical head."""
 
-from torch import nn
-
-from qhealth.models.circuit_network import CircuitNetwork, fit_circuit_network
+from qhealth.models.circuit_network import CircuitArchitecture, CircuitNetwork, fit_circuit_network
 from qhealth.models.encoder import Encoder, EncoderArchitecture
 from qhealth.models.estimator import Rows
+from qhealth.models.readout import DenseReadout, LastQubitReadout
 from qhealth.models.settings import CircuitSettings, HqmlSettings, Recipe
-from qhealth.schema import Record
 
 
-class HqmlArchitecture(Record):
+class HqmlArchitecture(CircuitArchitecture):
     encoder: EncoderArchitecture
-    qubits: int
-    depth: int
     head: int
 
 
@@ -21,9 +17,7 @@ class Hqml(CircuitNetwork):
     architecture_type = HqmlArchitecture
 
     def __init__(self, architecture: HqmlArchitecture) -> None:
-        head = nn.Sequential(
-            nn.Linear(architecture.qubits, architecture.head), nn.ReLU(), nn.Linear(architecture.head, 1), nn.Flatten(0)
-        )
+        head = DenseReadout(architecture.qubits, architecture.head) if architecture.head else LastQubitReadout()
         super().__init__(architecture, Encoder(architecture.encoder), architecture.encoder.widths[-1], head)
 
 
@@ -39,7 +33,7 @@ def fit_hqml(
 ) -> Hqml:
     def build() -> Hqml:
         network = Hqml(
-            HqmlArchitecture(encoder=encoder.architecture, qubits=circuit.qubits, depth=depth, head=settings.head)
+            HqmlArchitecture(encoder=encoder.architecture, head=settings.head, depth=depth, seed=seed, **circuit.design())
         )
         network.compressor.load_state_dict(encoder.state_dict())
         return network

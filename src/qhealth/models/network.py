@@ -17,13 +17,29 @@ _ARCHITECTURE_FILE = "architecture.json"
 _WEIGHTS_FILE = "weights.safetensors"
 
 
+class Dropout(nn.Module):
+    """`nn.Dropout`, whose masks take as long to draw on a CPU as the rest of a step. Seeded by torch when built."""
+
+    def __init__(self, share: float) -> None:
+        super().__init__()
+        self._threshold = int(share * 2**16)
+        self._gain = np.float32(2**16 / (2**16 - self._threshold))
+        self._bits = np.random.SFC64(int(torch.randint(2**62, ())))
+
+    def forward(self, values: Tensor) -> Tensor:
+        if not (self.training and self._threshold):
+            return values
+        draws = self._bits.random_raw(-(-values.numel() // 4)).view(np.uint16)[: values.numel()]
+        return values * torch.from_numpy(((draws >= self._threshold) * self._gain).reshape(values.shape))
+
+
 def dense_layers(widths: Sequence[int], dropout: float, batch_norm: bool) -> nn.Sequential:
     layers = nn.Sequential()
     for width_in, width_out in pairwise(widths):
         layers.append(nn.Linear(width_in, width_out))
         if batch_norm:
             layers.append(nn.BatchNorm1d(width_out))
-        layers.extend([nn.ReLU(), nn.Dropout(dropout)])
+        layers.extend([nn.ReLU(), Dropout(dropout)])
     return layers
 
 

@@ -1,26 +1,17 @@
 """The ICU paper's quantum-only baseline: principal components into the circuit, with no trained classical layer."""
 
 import torch
-from torch import Tensor, nn
+from torch import nn
 
-from qhealth.models.circuit_network import CircuitNetwork, fit_circuit_network
+from qhealth.models.circuit_network import CircuitArchitecture, CircuitNetwork, fit_circuit_network
 from qhealth.models.estimator import Rows
+from qhealth.models.readout import LastQubitReadout
 from qhealth.models.settings import CircuitSettings, QuantumOnlySettings, Recipe
-from qhealth.schema import Record
 
 
-class QuantumOnlyArchitecture(Record):
+class QuantumOnlyArchitecture(CircuitArchitecture):
     features: int
     components: int
-    qubits: int
-    depth: int
-
-
-class LastQubitReadout(nn.Module):
-    """The log-odds of measuring 1 on the last qubit, to which the chain of CNOTs carries all the others."""
-
-    def forward(self, expectations: Tensor) -> Tensor:
-        return torch.logit((1 - expectations[:, -1]) / 2, eps=1e-6)
 
 
 class QuantumOnly(CircuitNetwork):
@@ -48,7 +39,7 @@ def fit_quantum_only(
 
     def build() -> QuantumOnly:
         network = QuantumOnly(
-            QuantumOnlyArchitecture(features=axes.shape[1], components=len(axes), qubits=circuit.qubits, depth=depth)
+            QuantumOnlyArchitecture(features=axes.shape[1], components=len(axes), depth=depth, seed=seed, **circuit.design())
         )
         network.compressor.load_state_dict({"weight": axes})
         return network

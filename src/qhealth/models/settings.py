@@ -1,8 +1,8 @@
 """What can be set about each model. Kept apart from the models, so that checking params loads none of them."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
 from qhealth.schema import Record
 
@@ -11,7 +11,9 @@ Fraction = Annotated[float, Field(gt=0, le=1)]
 # Batch normalisation needs two rows.
 BatchSize = Annotated[int, Field(ge=2)]
 Depth = Annotated[int, Field(ge=1, le=100)]
-Imbalance = Literal["class_weights", "none"]
+Imbalance = Literal["class_weights", "none", "smote", "undersampling", "focal_loss"]
+Calibration = Literal["platt", "isotonic", "none"]
+FeatureMap = Literal["zz", "pauli", "iqp", "amplitude", "angle", "random"]
 
 
 class Recipe(Record):
@@ -28,18 +30,38 @@ class EncoderSettings(Record):
     hidden: list[PositiveInt]
     latent: PositiveInt
     dropout: Dropout
-    epochs: PositiveInt
+    epochs: NonNegativeInt
     learning_rate: PositiveFloat
     batch_size: BatchSize
 
 
-class CircuitSettings(Record):
+class Device(Record):
+    """What a trained circuit is calibrated and scored on. Training is always exact."""
+
+    noise: Annotated[float, Field(ge=0, le=1)] = 0.0
+    extrapolate: bool = False
+    shots: PositiveInt | None = None
+
+
+class CircuitDesign(Record):
+    """Model folders that lack a field mean its default."""
+
     qubits: Annotated[int, Field(ge=2, le=16)]
-    input_scales: Annotated[list[PositiveFloat], Field(min_length=1)]
+    feature_map: FeatureMap = "zz"
+    entangle: bool = True
+    train_angles: bool = True
+    device: Device = Device()
+
+
+class CircuitSettings(CircuitDesign):
+    input_scales: list[PositiveFloat]
+
+    def design(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in CircuitDesign.model_fields}
 
 
 class HqmlSettings(Record):
-    head: PositiveInt
+    head: NonNegativeInt
 
 
 class QuantumOnlySettings(Record):
@@ -64,6 +86,7 @@ class BoostingSettings(Record):
 class ForestSettings(Record):
     trees: PositiveInt
     min_leaf: PositiveInt
+    max_depth: PositiveInt | None = None
 
 
 class LogisticSettings(Record):

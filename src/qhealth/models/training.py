@@ -1,19 +1,25 @@
 """The training loop of the torch models."""
 
-import copy
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
-from torch.nn.functional import binary_cross_entropy_with_logits
 
 from qhealth.errors import InputError
-from qhealth.models.estimator import Rows
+from qhealth.models.adam import Adam
+from qhealth.models.estimator import Features, Rows
+from qhealth.models.imbalance import Reals, loss_slopes
 from qhealth.models.settings import Recipe
 from qhealth.progress import say, track
+
+# Takes a batch of features, and the function from their log-odds to the loss's slopes. Sets each parameter's `grad`.
+Backpropagate = Callable[[Features, Callable[[Reals], Reals]], None]
 
 
 class Fit(NamedTuple):
@@ -35,19 +41,21 @@ def reproducibly(seed: int) -> Iterator[None]:
 
 
 def run_epoch(
-    loss_of: Callable[..., Tensor], tensors: tuple[Tensor, ...], optimiser: torch.optim.Optimizer, batch_size: int
+    set_gradients: Callable[..., None], arrays: Sequence[NDArray[Any]], optimiser: Adam, batch_size: int
 ) -> None:
-    """One shuffled pass, in which `loss_of` gets a batch of each tensor."""
-    order = torch.randperm(len(tensors[0]))
+    """One shuffled pass, in which `set_gradients` gets a batch of each array."""
+    order = torch.randperm(len(arrays[0])).numpy()
+    shuffled = [array.take(order, axis=0) for array in arrays]
     # Batch normalisation cannot take a last batch of one row, so that row sits this epoch out.
-    order = order[:-1] if len(order) % batch_size == 1 else order
-    for batch in zip(*(tensor[order].split(batch_size) for tensor in tensors), strict=True):
-        optimiser.zero_grad()
-        loss = loss_of(*batch)
-        if not math.isfinite(loss.item()):
-            raise InputError(f"The training loss became {loss.item()}. Lower the learning rate.")
-        loss.backward()
+    for start in range(0, len(order) - 1, batch_size):
+        set_gradients(*[array[start : start + batch_size] for array in shuffled])
         optimiser.step()
+
+
+def differentiate(loss_of: Callable[..., Tensor], *batch: NDArray[Any]) -> None:
+    loss = loss_of(*map(torch.from_numpy, batch))
+    _check_finite(loss.item())
+    loss.backward()
 
 
 def train_network(
@@ -64,39 +72,77 @@ def train_network(
 
     With `anneal`, the learning rate falls along a cosine, to zero after the last epoch.
     """
-    optimiser = torch.optim.Adam(
-        network.parameters(), lr=recipe.learning_rate, weight_decay=recipe.weight_decay, fused=True
-    )
+    arrays = [tensor.numpy() for tensor in tensors]
+    return _train(network, partial(differentiate, loss_of), arrays, validation_score, recipe, description, anneal)
+
+
+def train_classifier(
+    network: nn.Module,
+    train: Rows,
+    validation: Rows,
+    recipe: Recipe,
+    description: str,
+    backpropagate: Backpropagate | None = None,
+) -> Fit:
+    """Minimise the rows' weighted loss, and leave the network as it was at its best validation AUROC."""
+
+    def by_autograd(features: Features, slopes_of: Callable[[Reals], Reals]) -> None:
+        logits = network(torch.from_numpy(features))
+        logits.backward(torch.from_numpy(slopes_of(logits.detach().numpy())))
+
+    def set_gradients(features: Features, outcome: Reals, weight: Reals) -> None:
+        share = weight / len(weight)
+        (backpropagate or by_autograd)(features, lambda logits: share * loss_slopes(logits, outcome, train.focus))
+
+    def score() -> float:
+        logits = network(held_out).numpy()
+        _check_finite(np.abs(logits).max())
+        return auroc(validation.outcome, logits)
+
+    arrays = [np.asarray(array, np.float32) for array in (train.features, train.outcome, train.weight)]
+    held_out = torch.tensor(validation.features)
+    with np.errstate(all="ignore"):  # A diverging fit is reported once, by `score`.
+        best = Fit(*_train(network, set_gradients, arrays, score, recipe, description, anneal=False))
+    say(f"{description}: validation AUROC {best.validation_auroc:.4f} at epoch {best.best_epoch}")
+    return best
+
+
+def auroc(outcome: NDArray[np.int64], scores: Reals) -> float:
+    """scikit-learn's figure, which there takes longer than a small cohort's epoch."""
+    events, others = np.sort(scores[outcome == 1]), np.sort(scores[outcome == 0])
+    below = np.searchsorted(others, events, "left") + np.searchsorted(others, events, "right")
+    return float(below.mean() / (2 * len(others)))
+
+
+def _train(
+    network: nn.Module,
+    set_gradients: Callable[..., None],
+    arrays: Sequence[NDArray[Any]],
+    validation_score: Callable[[], float],
+    recipe: Recipe,
+    description: str,
+    anneal: bool,
+) -> tuple[float, int]:
+    optimiser = Adam(network.parameters(), recipe.learning_rate, recipe.weight_decay)
     best_score, best_epoch, best_state = -math.inf, 0, {}
     for epoch in track(range(1, recipe.max_epochs + 1), f"{description}, epoch", recipe.max_epochs):
         if anneal:
             progress = (epoch - 1) / recipe.max_epochs
-            optimiser.param_groups[0]["lr"] = recipe.learning_rate * (1 + math.cos(math.pi * progress)) / 2
+            optimiser.learning_rate = recipe.learning_rate * (1 + math.cos(math.pi * progress)) / 2
         network.train()
-        run_epoch(loss_of, tensors, optimiser, recipe.batch_size)
+        run_epoch(set_gradients, arrays, optimiser, recipe.batch_size)
         network.eval()
         with torch.no_grad():
             score = validation_score()
         if score > best_score:
-            best_score, best_epoch, best_state = score, epoch, copy.deepcopy(network.state_dict())
+            best_score, best_epoch = score, epoch
+            best_state = {name: tensor.clone() for name, tensor in network.state_dict().items()}
         elif epoch - best_epoch >= recipe.patience:
             break
     network.load_state_dict(best_state)
     return best_score, best_epoch
 
 
-def train_classifier(network: nn.Module, train: Rows, validation: Rows, recipe: Recipe, description: str) -> Fit:
-    """Minimise weighted cross-entropy, and leave the network as it was at its best validation AUROC."""
-    from sklearn.metrics import roc_auc_score  # Scoring does without it, and starts a second sooner.
-
-    def loss_of(features: Tensor, outcome: Tensor, weight: Tensor) -> Tensor:
-        return binary_cross_entropy_with_logits(network(features), outcome, weight)
-
-    def auroc() -> float:
-        return float(roc_auc_score(validation.outcome, network(held_out).numpy()))
-
-    tensors = tuple(torch.tensor(array, dtype=torch.float32) for array in (train.features, train.outcome, train.weight))
-    held_out = torch.tensor(validation.features)
-    best = Fit(*train_network(network, loss_of, tensors, auroc, recipe, description))
-    say(f"{description}: validation AUROC {best.validation_auroc:.4f} at epoch {best.best_epoch}")
-    return best
+def _check_finite(value: float) -> None:
+    if not math.isfinite(value):
+        raise InputError(f"Training diverged, to {value}. Lower the learning rate.")
