@@ -69,9 +69,10 @@ stages:
       data/icu/cohort.parquet,
       # code
       stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/features/__init__.py,
-      src/qhealth/features/settings.py, src/qhealth/features/split.py, src/qhealth/schema.py,
-      src/qhealth/studies/__init__.py, src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py,
-      src/qhealth/studies/icu/split.py, src/qhealth/studies/stage.py,
+      src/qhealth/features/settings.py, src/qhealth/features/split.py, src/qhealth/models/__init__.py,
+      src/qhealth/models/settings.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
+      src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/split.py,
+      src/qhealth/studies/stage.py,
       ]
     outs:
       - data/icu/split.parquet: {remote: restricted}
@@ -101,11 +102,11 @@ stages:
       # code
       stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/features/__init__.py,
       src/qhealth/features/mice.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
-      src/qhealth/models/__init__.py, src/qhealth/models/encoder.py, src/qhealth/models/estimator.py,
-      src/qhealth/models/network.py, src/qhealth/models/settings.py, src/qhealth/models/training.py,
-      src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
-      src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/pretrain.py,
-      src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py,
+      src/qhealth/models/__init__.py, src/qhealth/models/adam.py, src/qhealth/models/encoder.py,
+      src/qhealth/models/estimator.py, src/qhealth/models/imbalance.py, src/qhealth/models/network.py,
+      src/qhealth/models/settings.py, src/qhealth/models/training.py, src/qhealth/progress.py, src/qhealth/schema.py,
+      src/qhealth/studies/__init__.py, src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py,
+      src/qhealth/studies/icu/pretrain.py, src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - data/icu/encoder: {remote: restricted}
@@ -121,14 +122,15 @@ stages:
       # code
       stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/features/__init__.py,
       src/qhealth/features/mice.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
-      src/qhealth/models/__init__.py, src/qhealth/models/bundle.py, src/qhealth/models/calibration.py,
-      src/qhealth/models/circuit_network.py, src/qhealth/models/encoder.py, src/qhealth/models/estimator.py,
-      src/qhealth/models/hqml.py, src/qhealth/models/manifest.py, src/qhealth/models/network.py,
-      src/qhealth/models/settings.py, src/qhealth/models/training.py, src/qhealth/progress.py,
-      src/qhealth/quantum/__init__.py, src/qhealth/quantum/circuits.py, src/qhealth/quantum/engine,
-      src/qhealth/quantum/layer.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
-      src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/train.py,
-      src/qhealth/studies/icu/train_hqml.py, src/qhealth/studies/stage.py,
+      src/qhealth/models/__init__.py, src/qhealth/models/adam.py, src/qhealth/models/bundle.py,
+      src/qhealth/models/calibration.py, src/qhealth/models/circuit_network.py, src/qhealth/models/device.py,
+      src/qhealth/models/encoder.py, src/qhealth/models/estimator.py, src/qhealth/models/hqml.py,
+      src/qhealth/models/imbalance.py, src/qhealth/models/manifest.py, src/qhealth/models/network.py,
+      src/qhealth/models/readout.py, src/qhealth/models/settings.py, src/qhealth/models/training.py,
+      src/qhealth/progress.py, src/qhealth/quantum/__init__.py, src/qhealth/quantum/circuits.py,
+      src/qhealth/quantum/engine, src/qhealth/quantum/layer.py, src/qhealth/quantum/noise.py, src/qhealth/schema.py,
+      src/qhealth/studies/__init__.py, src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py,
+      src/qhealth/studies/icu/train.py, src/qhealth/studies/icu/train_hqml.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - models/icu/hqml: {remote: restricted}
@@ -143,11 +145,13 @@ stages:
       # code
       stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/features/__init__.py,
       src/qhealth/features/mice.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
-      src/qhealth/models/__init__.py, src/qhealth/models/bundle.py, src/qhealth/models/calibration.py,
-      src/qhealth/models/circuit_network.py, src/qhealth/models/estimator.py, src/qhealth/models/manifest.py,
-      src/qhealth/models/network.py, src/qhealth/models/quantum_only.py, src/qhealth/models/settings.py,
-      src/qhealth/models/training.py, src/qhealth/progress.py, src/qhealth/quantum/__init__.py,
-      src/qhealth/quantum/circuits.py, src/qhealth/quantum/engine, src/qhealth/quantum/layer.py, src/qhealth/schema.py,
+      src/qhealth/models/__init__.py, src/qhealth/models/adam.py, src/qhealth/models/bundle.py,
+      src/qhealth/models/calibration.py, src/qhealth/models/circuit_network.py, src/qhealth/models/device.py,
+      src/qhealth/models/estimator.py, src/qhealth/models/imbalance.py, src/qhealth/models/manifest.py,
+      src/qhealth/models/network.py, src/qhealth/models/quantum_only.py, src/qhealth/models/readout.py,
+      src/qhealth/models/settings.py, src/qhealth/models/training.py, src/qhealth/progress.py,
+      src/qhealth/quantum/__init__.py, src/qhealth/quantum/circuits.py, src/qhealth/quantum/engine,
+      src/qhealth/quantum/layer.py, src/qhealth/quantum/noise.py, src/qhealth/schema.py,
       src/qhealth/studies/__init__.py, src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py,
       src/qhealth/studies/icu/train.py, src/qhealth/studies/icu/train_quantum_only.py, src/qhealth/studies/stage.py,
       ]
@@ -165,10 +169,10 @@ stages:
       stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/features/__init__.py,
       src/qhealth/features/mice.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
       src/qhealth/models/__init__.py, src/qhealth/models/boosting.py, src/qhealth/models/bundle.py,
-      src/qhealth/models/calibration.py, src/qhealth/models/estimator.py, src/qhealth/models/manifest.py,
-      src/qhealth/models/settings.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
-      src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/train.py,
-      src/qhealth/studies/icu/train_xgboost.py, src/qhealth/studies/stage.py,
+      src/qhealth/models/calibration.py, src/qhealth/models/estimator.py, src/qhealth/models/imbalance.py,
+      src/qhealth/models/manifest.py, src/qhealth/models/settings.py, src/qhealth/schema.py,
+      src/qhealth/studies/__init__.py, src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py,
+      src/qhealth/studies/icu/train.py, src/qhealth/studies/icu/train_xgboost.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - models/icu/xgboost: {remote: restricted}
@@ -184,10 +188,10 @@ stages:
       stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/features/__init__.py,
       src/qhealth/features/mice.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
       src/qhealth/models/__init__.py, src/qhealth/models/bundle.py, src/qhealth/models/calibration.py,
-      src/qhealth/models/estimator.py, src/qhealth/models/forest.py, src/qhealth/models/manifest.py,
-      src/qhealth/models/settings.py, src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
-      src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/train.py,
-      src/qhealth/studies/icu/train_random_forest.py, src/qhealth/studies/stage.py,
+      src/qhealth/models/estimator.py, src/qhealth/models/forest.py, src/qhealth/models/imbalance.py,
+      src/qhealth/models/manifest.py, src/qhealth/models/settings.py, src/qhealth/progress.py, src/qhealth/schema.py,
+      src/qhealth/studies/__init__.py, src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py,
+      src/qhealth/studies/icu/train.py, src/qhealth/studies/icu/train_random_forest.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - models/icu/random_forest: {remote: restricted}
@@ -203,10 +207,10 @@ stages:
       stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/features/__init__.py,
       src/qhealth/features/mice.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
       src/qhealth/models/__init__.py, src/qhealth/models/bundle.py, src/qhealth/models/calibration.py,
-      src/qhealth/models/estimator.py, src/qhealth/models/linear.py, src/qhealth/models/manifest.py,
-      src/qhealth/models/settings.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
-      src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/train.py,
-      src/qhealth/studies/icu/train_logistic.py, src/qhealth/studies/stage.py,
+      src/qhealth/models/estimator.py, src/qhealth/models/imbalance.py, src/qhealth/models/linear.py,
+      src/qhealth/models/manifest.py, src/qhealth/models/settings.py, src/qhealth/schema.py,
+      src/qhealth/studies/__init__.py, src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py,
+      src/qhealth/studies/icu/train.py, src/qhealth/studies/icu/train_logistic.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - models/icu/logistic: {remote: restricted}
@@ -221,12 +225,12 @@ stages:
       # code
       stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/features/__init__.py,
       src/qhealth/features/mice.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
-      src/qhealth/models/__init__.py, src/qhealth/models/bundle.py, src/qhealth/models/calibration.py,
-      src/qhealth/models/dnn.py, src/qhealth/models/estimator.py, src/qhealth/models/manifest.py,
-      src/qhealth/models/network.py, src/qhealth/models/settings.py, src/qhealth/models/training.py,
-      src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
-      src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/train.py,
-      src/qhealth/studies/icu/train_dnn.py, src/qhealth/studies/stage.py,
+      src/qhealth/models/__init__.py, src/qhealth/models/adam.py, src/qhealth/models/bundle.py,
+      src/qhealth/models/calibration.py, src/qhealth/models/dnn.py, src/qhealth/models/estimator.py,
+      src/qhealth/models/imbalance.py, src/qhealth/models/manifest.py, src/qhealth/models/network.py,
+      src/qhealth/models/settings.py, src/qhealth/models/training.py, src/qhealth/progress.py, src/qhealth/schema.py,
+      src/qhealth/studies/__init__.py, src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py,
+      src/qhealth/studies/icu/train.py, src/qhealth/studies/icu/train_dnn.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - models/icu/dnn: {remote: restricted}
@@ -242,10 +246,10 @@ stages:
       stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/features/__init__.py,
       src/qhealth/features/mice.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
       src/qhealth/models/__init__.py, src/qhealth/models/bundle.py, src/qhealth/models/calibration.py,
-      src/qhealth/models/estimator.py, src/qhealth/models/linear.py, src/qhealth/models/manifest.py,
-      src/qhealth/models/settings.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
-      src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/train.py,
-      src/qhealth/studies/icu/train_saps2.py, src/qhealth/studies/stage.py,
+      src/qhealth/models/estimator.py, src/qhealth/models/imbalance.py, src/qhealth/models/linear.py,
+      src/qhealth/models/manifest.py, src/qhealth/models/settings.py, src/qhealth/schema.py,
+      src/qhealth/studies/__init__.py, src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py,
+      src/qhealth/studies/icu/train.py, src/qhealth/studies/icu/train_saps2.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - models/icu/saps2: {remote: restricted}
@@ -588,15 +592,15 @@ stages:
       stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/features/__init__.py,
       src/qhealth/features/heat/__init__.py, src/qhealth/features/heat/columns.py,
       src/qhealth/features/heat/reduction.py, src/qhealth/features/heat/settings.py, src/qhealth/models/__init__.py,
-      src/qhealth/models/estimator.py, src/qhealth/models/heat/__init__.py, src/qhealth/models/heat/bundle.py,
-      src/qhealth/models/heat/description.py, src/qhealth/models/heat/estimator.py, src/qhealth/models/heat/interval.py,
-      src/qhealth/models/heat/qsm.py, src/qhealth/models/heat/settings.py, src/qhealth/models/manifest.py,
-      src/qhealth/models/network.py, src/qhealth/models/settings.py, src/qhealth/models/training.py,
-      src/qhealth/progress.py, src/qhealth/quantum/__init__.py, src/qhealth/quantum/circuits.py,
-      src/qhealth/quantum/engine, src/qhealth/quantum/layer.py, src/qhealth/quantum/sequential.py,
-      src/qhealth/schema.py, src/qhealth/studies/__init__.py, src/qhealth/studies/heat/__init__.py,
-      src/qhealth/studies/heat/files.py, src/qhealth/studies/heat/train.py, src/qhealth/studies/heat/train_qsm.py,
-      src/qhealth/studies/stage.py,
+      src/qhealth/models/adam.py, src/qhealth/models/estimator.py, src/qhealth/models/heat/__init__.py,
+      src/qhealth/models/heat/bundle.py, src/qhealth/models/heat/description.py, src/qhealth/models/heat/estimator.py,
+      src/qhealth/models/heat/interval.py, src/qhealth/models/heat/qsm.py, src/qhealth/models/heat/settings.py,
+      src/qhealth/models/imbalance.py, src/qhealth/models/manifest.py, src/qhealth/models/network.py,
+      src/qhealth/models/settings.py, src/qhealth/models/training.py, src/qhealth/progress.py,
+      src/qhealth/quantum/__init__.py, src/qhealth/quantum/circuits.py, src/qhealth/quantum/engine,
+      src/qhealth/quantum/layer.py, src/qhealth/quantum/sequential.py, src/qhealth/schema.py,
+      src/qhealth/studies/__init__.py, src/qhealth/studies/heat/__init__.py, src/qhealth/studies/heat/files.py,
+      src/qhealth/studies/heat/train.py, src/qhealth/studies/heat/train_qsm.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - models/heat/qsm: {remote: restricted}

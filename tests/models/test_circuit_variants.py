@@ -76,7 +76,10 @@ def test_untrained_angles_stay_where_they_started():
         return network.layer.weight, auroc(rows[1].outcome, network.logits(rows[1].features))
 
     rows = fitted.prepared()[2]
-    (before, _), (after, score) = angles(fitted.RECIPE.model_copy(update={"learning_rate": 1e-12})), angles(fitted.RECIPE)
+    (before, _), (after, score) = (
+        angles(fitted.RECIPE.model_copy(update={"learning_rate": 1e-12})),
+        angles(fitted.RECIPE),
+    )
     assert torch.equal(before, after)
     assert score > 0.7
 

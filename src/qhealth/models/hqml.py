@@ -33,7 +33,9 @@ def fit_hqml(
 ) -> Hqml:
     def build() -> Hqml:
         network = Hqml(
-            HqmlArchitecture(encoder=encoder.architecture, head=settings.head, depth=depth, seed=seed, **circuit.design())
+            HqmlArchitecture(
+                encoder=encoder.architecture, head=settings.head, depth=depth, seed=seed, **circuit.design()
+            )
         )
         network.compressor.load_state_dict(encoder.state_dict())
         return network

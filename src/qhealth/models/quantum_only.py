@@ -39,7 +39,9 @@ def fit_quantum_only(
 
     def build() -> QuantumOnly:
         network = QuantumOnly(
-            QuantumOnlyArchitecture(features=axes.shape[1], components=len(axes), depth=depth, seed=seed, **circuit.design())
+            QuantumOnlyArchitecture(
+                features=axes.shape[1], components=len(axes), depth=depth, seed=seed, **circuit.design()
+            )
         )
         network.compressor.load_state_dict({"weight": axes})
         return network

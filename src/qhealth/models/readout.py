@@ -58,7 +58,9 @@ class LastQubitReadout(nn.Module):
             exact = (1 - expectations[:, -1]) / 2
             chance = np.minimum(np.maximum(exact, _EDGE), 1 - _EDGE)
             cotangent = np.zeros_like(expectations)
-            cotangent[:, -1] = slopes_of(np.log(chance / (1 - chance))) * (chance == exact) / (2 * chance * (chance - 1))
+            cotangent[:, -1] = (
+                slopes_of(np.log(chance / (1 - chance))) * (chance == exact) / (2 * chance * (chance - 1))
+            )
             return cotangent
 
         return backward

@@ -68,7 +68,9 @@ def icu_circuit(
     cycles, angles = -(-n_inputs // n_qubits), ansatz.num_parameters
     inputs, weights = ParameterVector("x", n_inputs), ParameterVector("w", cycles * angles)
     padded = [*inputs, *[0.0] * (cycles * n_qubits - n_inputs)]
-    circuit = _amplitude_encoding(inputs, n_qubits, entangle) if feature_map == "amplitude" else QuantumCircuit(n_qubits)
+    circuit = (
+        _amplitude_encoding(inputs, n_qubits, entangle) if feature_map == "amplitude" else QuantumCircuit(n_qubits)
+    )
     rng = np.random.RandomState(seed)  # Unlike a Generator's, its numbers are the same in every release of NumPy.
     for cycle in range(cycles):
         if feature_map != "amplitude":
