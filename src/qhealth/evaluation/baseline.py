@@ -15,7 +15,7 @@ _COLUMNS = (
     *("variable", "level", "unit", "statistic", "overall", "overall_sd", "without", "without_sd", "with", "with_sd"),
     *("missing", "smd", "p"),
 )
-_SIGNIFICANT_DIGITS = 3
+_DIGITS_OF_SD = 3
 
 
 def baseline_table(table: pd.DataFrame, columns: Sequence[Column], outcome: Outcomes) -> pd.DataFrame:
@@ -49,7 +49,9 @@ def _means(values: pd.Series, outcome: Outcomes) -> Iterator[dict[str, Any]]:
         return
     row: dict[str, Any] = {}
     for name, side in {"overall": values, "without": without, "with": having}.items():
-        row |= {name: _rounded(side.mean()), f"{name}_sd": _rounded(side.std())}
+        # Coarse enough that an extreme value cannot be read back exactly from a mean and an SD.
+        decimals = _DIGITS_OF_SD - 1 - int(np.floor(np.log10(side.std() or 1)))
+        row |= {name: round(side.mean(), decimals), f"{name}_sd": round(side.std(), decimals)}
     if spread := np.sqrt((without.var() + having.var()) / 2):
         moments = [moment for side in (having, without) for moment in (side.mean(), side.std(), len(side))]
         row["smd"] = (having.mean() - without.mean()) / spread
@@ -65,8 +67,3 @@ def _shares(levels: pd.Series, outcome: Outcomes) -> Iterator[dict[str, Any]]:
     for (level, rows), shares in zip(groups.items(), counts / counts.sum(axis=0), strict=True):
         smd = (shares[1] - shares[0]) / np.sqrt(np.mean(shares * (1 - shares)))
         yield {"level": level, "overall": rows.mean(), "without": shares[0], "with": shares[1], "smd": smd, "p": p}
-
-
-def _rounded(value: float) -> float:
-    """Coarse enough that an extreme value cannot be read back from a mean and an SD."""
-    return float(f"{value:.{_SIGNIFICANT_DIGITS}g}")

@@ -47,7 +47,9 @@ def pooled_groups(values: pd.Series, outcome: Outcomes, patients: Patients = Non
         named = [name for name in pool if name == _UNKNOWN or _patients_in(groups[name], patients) >= _FEWEST_TO_NAME]
         label = " or ".join(dict.fromkeys(named if named == pool else [*named, _OTHER]))
         kept[label] = kept.get(label, False) | rows_of_pool()
-    return kept if len(kept) > 1 else {}
+    # In the order of the values, which may have one.
+    ordered = sorted(kept.items(), key=lambda group: [not (group[1] & rows).any() for rows in groups.values()])
+    return dict(ordered) if len(kept) > 1 else {}
 
 
 def without_small_steps(flow: Mapping[str, int]) -> dict[str, int]:
