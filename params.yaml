@@ -92,7 +92,7 @@ icu:
   bootstrap_samples: 1000
 
   explain: # Kernel SHAP of hqml and xgboost
-    patients: 100 # of the test set
+    patients: 200 # of the test set
     background: 16 # training rows drawn for each of them
     interactions: 10 # leading features whose pairs are measured
 
