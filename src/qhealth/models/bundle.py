@@ -12,6 +12,7 @@ from qhealth.errors import InputError
 from qhealth.features.preprocess import Preprocessor
 from qhealth.models.calibration import Calibrate, Isotonic, Platt, ThresholdRule, youden_threshold
 from qhealth.models.estimator import Estimator, Floats
+from qhealth.models.input_summary import InputSummary, summarise_inputs
 from qhealth.models.manifest import read_manifest, write_manifest
 from qhealth.schema import Column, Record
 
@@ -46,6 +47,7 @@ class Description(Record):
     max_missing_inputs: int
     calibration: Platt | Isotonic
     threshold: float
+    input_summaries: dict[str, InputSummary] | None = None
 
 
 @dataclass(frozen=True)
@@ -84,6 +86,7 @@ class RiskModel:
             max_missing_inputs=int(max_missing_share * len(preprocessor.inputs)),
             calibration=calibration,
             threshold=threshold_rule(calibration.risk(logits), labels),
+            input_summaries=summarise_inputs(train, preprocessor.inputs),
         )
         return cls(description, preprocessor, estimator)
 

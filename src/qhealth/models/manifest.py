@@ -12,6 +12,14 @@ FORMAT_VERSION = 1
 MANIFEST_FILE = "manifest.json"
 
 
+class Performance(Record):
+    """How the model did on test rows, which took no part in making it. NAME_low and NAME_high bound a 95% interval."""
+
+    rows: int
+    events: int
+    figures: dict[str, float]
+
+
 class Manifest(Record):
     """`predicts` names the model's output, and with it the kind of description that `model` holds."""
 
@@ -21,6 +29,7 @@ class Manifest(Record):
     sizes: dict[str, int]
     model: dict[str, Any]
     sha256: dict[str, str]
+    performance: Performance | None = None
 
 
 def _checksum(path: Path) -> str:
@@ -38,6 +47,10 @@ def write_manifest(folder: Path, predicts: str, estimator: str, sizes: dict[str,
         model=description.model_dump(mode="json"),
         sha256={path.name: _checksum(path) for path in sorted(folder.iterdir())},
     ).write(folder / MANIFEST_FILE)
+
+
+def record_performance(folder: Path, performance: Performance) -> None:
+    read_manifest(folder).model_copy(update={"performance": performance}).write(folder / MANIFEST_FILE)
 
 
 def read_manifest(folder: Path) -> Manifest:
