@@ -61,6 +61,11 @@ def test_one_column_keeps_its_empty_rows(tmp_path):
     assert parse(tmp_path / "rows.csv", "x\n5\n\n30\n\n", [Column(name="x")])["x"].fillna(0).tolist() == [5, 0, 30]
 
 
+def test_accents_match_however_they_are_composed(tmp_path):
+    column = Column(name="unit\u00e9", kind="category", levels=("r\u00e9a", "ward"))
+    assert parse(tmp_path / "rows.csv", "Unite\u0301\nRe\u0301a\n", [column])[column.name].tolist() == ["r\u00e9a"]
+
+
 def test_gzip_and_parquet_read_like_text(tmp_path):
     assert_frame_equal(parse(tmp_path / "rows.csv.gz", gzip.compress(CLEAN.encode())), EXPECTED)
     EXPECTED.astype({"ventilated": bool, "gender": "category"}).to_parquet(tmp_path / "rows.parquet")

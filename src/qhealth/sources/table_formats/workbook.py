@@ -1,0 +1,70 @@
+"""Excel workbooks."""
+
+import io
+import re
+import zipfile
+import zlib
+from collections.abc import Sequence
+
+import pandas as pd
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
+
+from qhealth.errors import InputError
+from qhealth.sources.table_formats.names import ROWS_TO_FIND_HEADER_IN, count_known, some
+from qhealth.sources.table_formats.origin import MEGABYTE, Origin
+from qhealth.sources.table_formats.typed import typed_cells
+
+MAX_UNPACKED_BYTES = 1024 * MEGABYTE
+MAX_SHEET_CELLS = 20_000_000
+_LAST_CELL = re.compile(rb'<dimension ref="\w+:([A-Z]+)(\d+)"')
+
+
+def read_workbook(origin: Origin, names: Sequence[str]) -> pd.DataFrame:
+    """The visible sheet whose header holds the most names."""
+    try:
+        origin.check_size(origin.size, MAX_UNPACKED_BYTES, "a workbook", "Save it as CSV.")
+        content = io.BytesIO(origin.read(origin.size))
+        _check_extent(origin, zipfile.ZipFile(content))
+        content.seek(0)
+        with CalamineWorkbook.from_filelike(content) as book:
+            sheets = [
+                book.get_sheet_by_name(sheet.name, load_merged_cells=False)
+                for sheet in book.sheets_metadata
+                if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
+            ]
+    except (CalamineError, zipfile.BadZipFile, zlib.error) as error:
+        raise InputError(f"{origin.path} is not a whole Excel workbook ({error}).") from error
+    found = [(*_find_header(sheet, names), sheet) for sheet in sheets if sheet.height]
+    if not found:
+        raise InputError(f"{origin.path} is empty.")
+    most, header_row, sheet = max(found, key=lambda at: at[0])
+    if len(equals := [repr(other.name) for count, _, other in found if count == most]) > 1 and (most or not names):
+        raise InputError(f"{origin.path} has a table in each of the sheets {some(equals)}. Keep one, or hide the rest.")
+
+    # Without its errors, #DIV/0! would read as an empty cell, and be imputed.
+    header, *below = sheet.to_python(skip_empty_area=False, preserve_errors=True)[header_row - 1 :]
+    rows = {
+        number: [cell.value if isinstance(cell, CellError) else cell for cell in row]
+        for number, row in enumerate(below, start=header_row + 1)
+        if any(str(cell).strip() for cell in row)
+    }
+    columns = ([row[position] for row in rows.values()] for position in range(len(header)))
+    return typed_cells([str(name) for name in header], columns, list(rows))
+
+
+def _check_extent(origin: Origin, archive: zipfile.ZipFile) -> None:
+    """Before reading: a sheet takes memory for every cell up to its last, however few are filled."""
+    unpacked = sum(member.file_size for member in archive.infolist())
+    origin.check_size(unpacked, MAX_UNPACKED_BYTES, "an unpacked workbook", "Save it as CSV.")
+    for name in archive.namelist():
+        with archive.open(name) as member:
+            if last := _LAST_CELL.search(member.read(4096)):
+                width = sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(last[1][::-1]))
+                origin.check_shape(int(last[2]), width, MAX_SHEET_CELLS)
+
+
+def _find_header(sheet: CalamineSheet, names: Sequence[str]) -> tuple[int, int]:
+    """How many names the header holds, and its row."""
+    start = sheet.to_python(skip_empty_area=False, nrows=ROWS_TO_FIND_HEADER_IN)
+    ranks = [(count_known(row, names), sum(cell != "" for cell in row) > 1) for row in start]
+    return max(ranks)[0], ranks.index(max(ranks)) + 1
