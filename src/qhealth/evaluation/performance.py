@@ -6,8 +6,8 @@ from qhealth.evaluation.calibration import calibration_metrics
 from qhealth.evaluation.ranking import Floats, Outcomes, ranking_estimates
 from qhealth.models.manifest import Performance
 
-# Not params: changing how a study is evaluated must not retrain its models.
-_RESAMPLES, _SEED = 1000, 0
+# The default params, but not read from them: changing how a study is evaluated must not retrain its models.
+_RESAMPLES, _SEED = 1000, 42
 
 
 def risk_performance(outcome: Outcomes, risk: Floats, *, stratified: bool = False) -> Performance:

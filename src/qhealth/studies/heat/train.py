@@ -4,9 +4,11 @@ from collections.abc import Callable, Mapping
 
 import pandas as pd
 
+from qhealth.evaluation.heat.performance import count_performance
 from qhealth.models.heat.bundle import CountModel
 from qhealth.models.heat.description import Preparation
 from qhealth.models.heat.estimator import CountEstimator, Counts
+from qhealth.models.manifest import record_performance
 from qhealth.progress import say
 from qhealth.studies.heat.files import AREAS, MODELS, PREDICTIONS, PREPARATION, ROWS
 
@@ -17,6 +19,7 @@ def train_models(fits: Mapping[str, Callable[[Counts, Counts], CountEstimator]])
     train, validation = rows[rows["part"] == "train"], rows[rows["part"] == "validation"]
     counts = [Counts(preparation.reduction.transform(part), part["events"].to_numpy()) for part in (train, validation)]
     held_out = rows[rows["part"].isin(["test", "transfer"])]
+    test = held_out[held_out["part"] == "test"].dropna(subset="events")
     PREDICTIONS.mkdir(exist_ok=True)
     for name, fit in fits.items():
         say(f"Training {name}")
@@ -25,3 +28,4 @@ def train_models(fits: Mapping[str, Callable[[Counts, Counts], CountEstimator]])
         predictions = held_out[["country", "area", "week_start"]].join(model.forecast(held_out))
         predictions["outside_training_range"] = model.outside_training_range(held_out)
         predictions.to_parquet(PREDICTIONS / f"{name}.parquet", index=False)
+        record_performance(MODELS / name, count_performance(test, predictions.loc[test.index]))

@@ -5,11 +5,13 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 import pandas as pd
 
+from qhealth.evaluation.performance import risk_performance
 from qhealth.evaluation.perturbation import perturbation_importance
 from qhealth.features.preprocess import Preprocessor
 from qhealth.models.bundle import RiskModel
 from qhealth.models.calibration import CALIBRATIONS
 from qhealth.models.estimator import Estimator, Floats
+from qhealth.models.manifest import record_performance
 from qhealth.studies.leak.files import (
     COHORT_FACTS,
     IMPORTANCE,
@@ -45,6 +47,8 @@ def save_family(
     for name, estimator in estimators.items():
         training.model(name, estimator).save(MODELS / name)
         saved = RiskModel.load(MODELS / name)
+        outcome = test[training.facts.outcome].to_numpy()
+        record_performance(MODELS / name, risk_performance(outcome, tied(saved.risk(test)), stratified=True))
         variants = {"saved": saved} | {method: training.model(name, estimator, method) for method in CALIBRATIONS}
         risks += [risk_rows(model, variant, test, model.risk(test)) for variant, model in variants.items()]
         changes = perturbation_importance(saved.risk, training.table[columns], columns, np.random.default_rng(seed))
