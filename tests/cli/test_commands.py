@@ -1,42 +1,11 @@
 import io
-import sys
 
 import numpy as np
 import pandas as pd
-import pytest
 from numpy.testing import assert_allclose
 from support.fitted import fitted
 from support.patients import INPUTS, write_challenge_set
 from support.postgres import cluster
-
-from qhealth.cli.main import main
-
-
-@pytest.fixture
-def qhealth(monkeypatch, capsys, tmp_path):
-    """Runs the command in an empty folder. Returns its output, or the message with which it failed."""
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.delenv("MIMIC_URL", raising=False)
-
-    def run(*arguments, succeeds=True):
-        monkeypatch.setattr(sys, "argv", ["qhealth", *map(str, arguments)])
-        with pytest.raises(SystemExit) as ended:
-            main()
-        assert (not ended.value.code) == succeeds, ended.value.code
-        return capsys.readouterr().out if succeeds else str(ended.value.code)
-
-    return run
-
-
-@pytest.fixture
-def score(qhealth, tmp_path):
-    fitted("logistic").save(tmp_path / "model")
-
-    def run(rows, *options, **expectation):
-        rows.to_csv("rows.csv", index=False)
-        return qhealth("score", "model", "rows.csv", *options, **expectation)
-
-    return run
 
 
 def table(text):

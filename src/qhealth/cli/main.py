@@ -4,10 +4,13 @@ import sys
 
 import typer
 
+from qhealth.cli.describe import describe
 from qhealth.cli.extract import extract
 from qhealth.cli.fetch import fetch
 from qhealth.cli.load_mimic import load_mimic
 from qhealth.cli.score import score
+from qhealth.cli.terminal import printable
+from qhealth.cli.validate import validate
 from qhealth.errors import InputError
 
 app = typer.Typer(
@@ -17,7 +20,7 @@ app = typer.Typer(
     # A traceback with local variables would print patients' values.
     pretty_exceptions_enable=False,
 )
-for command in (score, extract, fetch, load_mimic):
+for command in (score, describe, validate, extract, fetch, load_mimic):
     app.command()(command)
 
 
@@ -25,4 +28,4 @@ def main() -> None:
     try:
         app()
     except (InputError, OSError) as error:
-        sys.exit(f"Error: {error}")
+        sys.exit("\n".join(map(printable, f"Error: {error}".split("\n"))))

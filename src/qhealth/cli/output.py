@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Annotated
+from typing import IO, TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -13,37 +13,78 @@ if TYPE_CHECKING:
     import pandas as pd
 
 Output = Annotated[
-    Path | None, typer.Option("--output", "-o", help="A .csv or .parquet file. By default, CSV to standard output.")
+    Path | None, typer.Option("--output", "-o", help="A .csv, .json or .parquet file. By default, standard output.")
+]
+Format = Annotated[
+    Literal["table", "csv", "json", "parquet"] | None,
+    typer.Option("--format", help="What to write to standard output. `table` is for reading."),
 ]
 
+_SUFFIXES = (".csv", ".json", ".parquet")
+# Where a cell may start, also to a spreadsheet that splits on something else than commas; then what starts a formula.
+_CELL_START, _FORMULA_START = r"^|[;\t\r\n]", '[\\s"]*[-=+@\uff1d\uff0b\uff0d\uff20]'
+_NUMBER = r"[+-]?\d+(\.\d+)?(e[+-]\d+)?"
 
-def check_output(output: Path | None, *inputs: Path) -> None:
+
+def check_output(output: Path | None, *inputs: Path, form: str | None = None) -> None:
     """Called before the work, so that a mistyped name wastes none."""
     if output is None:
+        if form == "parquet" and sys.stdout.isatty():
+            raise InputError("Parquet is not for a terminal. Name a file with -o.")
         return
-    if output.suffix.lower() not in (".csv", ".parquet"):
-        raise InputError(f"Cannot write {output}: its name must end in .csv or .parquet.")
+    if output.suffix.lower() not in _SUFFIXES:
+        raise InputError(f"Cannot write {output}: its name must end in .csv, .json or .parquet.")
+    if form and output.suffix.lower() != f".{form}":
+        raise InputError(f"Cannot write {output} as {form}: a file's name sets its format. Leave out --format.")
     if not output.parent.is_dir():
         raise InputError(f"Cannot write {output}: there is no folder {output.parent}.")
+    if output.is_dir():
+        raise InputError(f"Cannot write {output}: it is a folder.")
     if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
         raise InputError(f"{output} is the input. Choose another name for the output.")
 
 
-def write_table(table: "pd.DataFrame", output: Path | None) -> None:
+def files_read(model_dir: Path, table: Path | None = None) -> list[Path]:
+    """For `check_output`: a model's files, and a table's, which the shell may have opened as standard input."""
+    tables = [] if table is None else [Path("/dev/stdin") if table == Path("-") else table]
+    return [*model_dir.glob("*"), *model_dir.glob("*/*"), *tables]
+
+
+def write_table(table: "pd.DataFrame", output: Path | None, form: str | None = None) -> None:
+    """To standard output it is CSV, unless `form` says otherwise."""
     if output is None:
-        _as_inert_text(table).to_csv(sys.stdout, index=False)
+        if sys.stdout.isatty():
+            from qhealth.cli.terminal import printable
+
+            table = table.map(lambda cell: printable(cell) if isinstance(cell, str) else cell).rename(columns=printable)
+        sys.stdout.flush()
+        _write(table, sys.stdout.buffer, form or "csv")
+        sys.stdout.buffer.flush()
         return
-    with TemporaryDirectory(dir=output.parent, prefix=".qhealth-") as scratch:
-        draft = Path(scratch) / output.name
-        if output.suffix.lower() == ".parquet":
-            table.to_parquet(draft, index=False)
-        else:
-            _as_inert_text(table).to_csv(draft, index=False)
-        draft.replace(output)
+    try:
+        with TemporaryDirectory(dir=output.parent, prefix=".qhealth-") as scratch:
+            draft = Path(scratch) / output.name
+            with draft.open("wb") as file:
+                _write(table, file, output.suffix.lower()[1:])
+            draft.replace(output)
+    except OSError as error:
+        raise InputError(f"Cannot write {output}: {error.strerror or error}.") from error
 
 
-def _as_inert_text(table: "pd.DataFrame") -> "pd.DataFrame":
+def _write(table: "pd.DataFrame", file: IO[bytes], form: str) -> None:
+    if form == "parquet":
+        file.write(table.to_parquet(index=False))
+    elif form == "json":
+        file.write(table.to_json(orient="records", date_format="iso", double_precision=15).encode() + b"\n")
+    else:
+        safe = table.copy(deep=False)
+        for name in table.select_dtypes(exclude=["number", "bool", "datetime", "datetimetz"]):
+            safe[name] = _inert(table[name])
+        safe.to_csv(file, index=False, header=list(_inert(table.columns.to_series())))
+
+
+def _inert(cells: "pd.Series") -> "pd.Series":
     """Put an apostrophe before any text that a spreadsheet would run as a formula."""
-    formula = r"^(?![+-]?\d+(\.\d+)?$)(?=[=+\-@\t\r])"
-    escaped = table.replace(dict.fromkeys(table.select_dtypes(exclude="number"), formula), "'", regex=True)
-    return escaped.set_axis(table.columns.to_series().replace(formula, "'", regex=True), axis=1)
+    text = cells.astype("str")
+    escaped = text.str.replace(f"({_CELL_START})({_FORMULA_START})", r"\1'\2", regex=True)
+    return escaped.mask(text.str.fullmatch(_NUMBER), text)

@@ -14,6 +14,7 @@ from qhealth.models.heat.description import AREAS_FILE, PREDICTS, Description, P
 from qhealth.models.heat.estimator import CountEstimator
 from qhealth.models.heat.interval import fit_dispersion, prediction_interval
 from qhealth.models.manifest import read_manifest, write_manifest
+from qhealth.models.marks import marked_names
 
 # Imported by name, so that a model loads only the libraries that it needs, and a folder can name no other code.
 _ESTIMATORS = {
@@ -69,9 +70,12 @@ class CountModel:
 
     def outside_training_range(self, rows: pd.DataFrame) -> pd.Series:
         """For each row, the names of its inputs that training never reached."""
+        return marked_names(self.unseen(rows))
+
+    def unseen(self, rows: pd.DataFrame) -> pd.DataFrame:
         outside = self.description.preparation.reduction.outside_range(rows)
         outside["new_coding"] = rows["new_coding"].notna() & ~rows["new_coding"].isin(self.description.coding_eras)
-        return marked_names(outside)
+        return outside
 
     def save(self, folder: Path) -> None:
         """Write a new folder; one that exists is never overwritten."""
@@ -89,10 +93,3 @@ class CountModel:
                 f"{folder} holds a {manifest.estimator!r} model, which this release lacks. Upgrade qhealth."
             )
         return cls(description, areas, pkgutil.resolve_name(_ESTIMATORS[manifest.estimator]).load(folder))
-
-
-def marked_names(marks: pd.DataFrame) -> pd.Series:
-    """For each row, the names of the columns in which it is true."""
-    patterns, pattern = np.unique(marks.to_numpy(bool) @ (1 << np.arange(marks.shape[1])), return_inverse=True)
-    texts = [" ".join(name for bit, name in enumerate(marks.columns) if bits >> bit & 1) for bits in patterns]
-    return pd.Series(np.array(texts, dtype=object)[pattern], index=marks.index, dtype="str")
