@@ -61,7 +61,7 @@ def test_every_output_holds_the_same_scores(score, rows):
     expected = fitted("logistic").risk(rows)
     for name, read in {"out.csv": pd.read_csv, "out.JSON": pd.read_json, "out.parquet": pd.read_parquet}.items():
         assert score(rows, "-o", name) == ""
-        assert_allclose(read(name)[["stay_id", "risk"]], np.c_[rows["stay_id"], expected])
+        assert_allclose(read(name)[["stay_id", "risk"]].astype(float), np.c_[rows["stay_id"], expected])
     assert_allclose([row["risk"] for row in json.loads(score(rows, "--format", "json"))], expected)
     assert "must end in" in score(rows, "-o", "out.xls", succeeds=False)
     assert "Leave out --format" in score(rows, "-o", "out.csv", "--format", "json", succeeds=False)
@@ -129,7 +129,7 @@ def test_no_cell_of_a_csv_starts_a_formula_however_a_spreadsheet_splits_it(qheal
     rows.head(8).assign(**{"=x_id": ids}).to_parquet("rows.parquet")
     written = list(csv.reader(io.StringIO(qhealth("score", model, "rows.parquet"), newline="")))
     assert [row[1] for row in written] == [
-        *("'=x_id", "' =1+1", "a;'=1+1", "a\t'@x", "a\r'=1", "a\n'+x", "'\uff1d1", "a-b", "-1.5")
+        *("'=x_id", "' =1+1", "a;'=1+1", "a\t'@x", "a\n'=1", "a\n'+x", "'\uff1d1", "a-b", "-1.5")
     ]
 
 

@@ -1,5 +1,7 @@
 """The `qhealth` command. Each command imports its libraries when it runs, so that start-up stays quick."""
 
+import atexit
+import gc
 import sys
 
 import typer
@@ -25,6 +27,10 @@ for command in (score, describe, validate, extract, fetch, load_mimic):
 
 
 def main() -> None:
+    # Importing torch and Qiskit makes a million objects that live to the end. Searching them for garbage, while they
+    # load and again at exit, would take a quarter of the time to score a patient.
+    gc.set_threshold(500_000)
+    atexit.register(gc.freeze)
     try:
         app()
     except (InputError, OSError) as error:

@@ -7,7 +7,9 @@ from typing import IO, TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from qhealth.cli.terminal import printable
 from qhealth.errors import InputError
+from qhealth.spreadsheet import as_inert_text
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -21,9 +23,6 @@ Format = Annotated[
 ]
 
 _SUFFIXES = (".csv", ".json", ".parquet")
-# Where a cell may start, also to a spreadsheet that splits on something else than commas; then what starts a formula.
-_CELL_START, _FORMULA_START = r"^|[;\t\r\n]", '[\\s"]*[-=+@\uff1d\uff0b\uff0d\uff20]'
-_NUMBER = r"[+-]?\d+(\.\d+)?(e[+-]\d+)?"
 
 
 def check_output(output: Path | None, *inputs: Path, form: str | None = None) -> None:
@@ -54,8 +53,6 @@ def write_table(table: "pd.DataFrame", output: Path | None, form: str | None = N
     """To standard output it is CSV, unless `form` says otherwise."""
     if output is None:
         if sys.stdout.isatty():
-            from qhealth.cli.terminal import printable
-
             table = table.map(lambda cell: printable(cell) if isinstance(cell, str) else cell).rename(columns=printable)
         sys.stdout.flush()
         _write(table, sys.stdout.buffer, form or "csv")
@@ -77,14 +74,4 @@ def _write(table: "pd.DataFrame", file: IO[bytes], form: str) -> None:
     elif form == "json":
         file.write(table.to_json(orient="records", date_format="iso", double_precision=15).encode() + b"\n")
     else:
-        safe = table.copy(deep=False)
-        for name in table.select_dtypes(exclude=["number", "bool", "datetime", "datetimetz"]):
-            safe[name] = _inert(table[name])
-        safe.to_csv(file, index=False, header=list(_inert(table.columns.to_series())))
-
-
-def _inert(cells: "pd.Series") -> "pd.Series":
-    """Put an apostrophe before any text that a spreadsheet would run as a formula."""
-    text = cells.astype("str")
-    escaped = text.str.replace(f"({_CELL_START})({_FORMULA_START})", r"\1'\2", regex=True)
-    return escaped.mask(text.str.fullmatch(_NUMBER), text)
+        as_inert_text(table).to_csv(file, index=False)

@@ -11,7 +11,6 @@ _ROWS_SHOWN = 200
 
 
 def print_scores(scores: pd.DataFrame) -> None:
-    """Columns that say nothing for these rows are left out."""
     if scores.empty:
         print_line("The table has no rows.")
         return
@@ -19,10 +18,9 @@ def print_scores(scores: pd.DataFrame) -> None:
     ids = list(scores.columns[: list(scores.columns).index(predicts)])
     records = scores.head(_ROWS_SHOWN).to_dict("records")
     cells = [_cells(row, predicts) for row in records]
-    header = [name for name in cells[0] if any(row[name] for row in cells)]
     labels = [[_label(row[name]) for name in ids] or [str(at)] for at, row in zip(scores.index, records, strict=False)]
-    rows = [[*label, *(row[name] for name in header)] for label, row in zip(labels, cells, strict=True)]
-    print_table([*(ids or ["row"]), *header], rows)
+    rows = [[*label, *row.values()] for label, row in zip(labels, cells, strict=True)]
+    print_table([*(ids or ["row"]), *cells[0]], rows)
     print_line()
     if len(scores) > _ROWS_SHOWN:
         print_line(f"These are the first {_ROWS_SHOWN} of {len(scores):,} rows. Write them all with -o FILE.", "bold")

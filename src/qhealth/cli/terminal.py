@@ -2,7 +2,7 @@
 
 import math
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -53,16 +53,18 @@ def print_line(text: str = "", style: str = "") -> None:
     _console().print(printable(text), style=style)
 
 
-def print_table(header: Sequence[str], rows: Iterable[Sequence[str | list[str]]], title: str = "") -> None:
-    """A cell that is a list takes a line for each item. Long cells wrap, and are never cut."""
+def print_table(header: Sequence[str], rows: Sequence[Sequence[str | list[str]]], title: str = "") -> None:
+    """A cell that is a list takes a line for each item. Long cells wrap, and empty columns are left out."""
     from rich import box
     from rich.table import Table
 
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for name in header:
-        table.add_column(printable(name), overflow="fold")
+    filled = [position for position in range(len(header)) if any(row[position] for row in rows)]
+    for position in filled:
+        table.add_column(printable(header[position]), overflow="fold")
     for row in rows:
-        table.add_row(*("\n".join(map(printable, [cell] if isinstance(cell, str) else cell)) for cell in row))
+        cells = (row[position] for position in filled)
+        table.add_row(*("\n".join(map(printable, [cell] if isinstance(cell, str) else cell)) for cell in cells))
     if title:
         print_line()
         print_line(title, "bold")

@@ -46,8 +46,8 @@ def _print_drift(drift: pd.DataFrame) -> None:
         print_line("The folder records no means of its inputs. Train the model again to see their shifts.")
     for title, rows, form in (
         ("Drift: means furthest from training, in standard deviations", shifts, "+.2f"),
-        ("Drift: shares missing that are furthest from training", missing, ".1%"),
-        ("Drift: largest shares outside the training range", unseen, ".1%"),
+        ("Drift: shares missing", missing, ".1%"),
+        ("Drift: largest shares outside the training range", unseen, ".2%"),
     ):
         distance = (rows["value"] - rows["development"].fillna(0)).abs()
         if len(furthest := rows.loc[distance[distance > 0].nlargest(_INPUTS_SHOWN).index]):

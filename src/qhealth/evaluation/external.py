@@ -16,7 +16,7 @@ from qhealth.evaluation.net_benefit import net_benefit
 from qhealth.evaluation.ranking import Estimate, Floats, Outcomes, Patients, ranking_estimates
 from qhealth.models.bundle import RiskModel
 from qhealth.models.scoring import WINDOW, score_patients, unseen
-from qhealth.sources.factor_table import read_outcome
+from qhealth.sources.column_kinds import read_outcome
 from qhealth.sources.table_file import TableFile, read_table
 from qhealth.sources.table_values import parse_columns
 

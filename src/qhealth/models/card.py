@@ -34,10 +34,11 @@ def _risk_card(manifest: Manifest) -> Card:
     described = Description.model_validate(manifest.model)
     window = f", from the first {described.window_hours} hours in intensive care" if described.window_hours else ""
     count = len(described.inputs)
+    needed = count - described.max_missing_inputs
     use = [
         f"Predicts the risk of `{described.outcome}`{window}.",
         f"Its own threshold for flagging a patient is {described.threshold:.1%}.",
-        f"A row needs at least {count - described.max_missing_inputs} of the {count} inputs.",
+        f"A row needs at least {needed} of the {count} inputs." if needed < count else "A row needs every input.",
     ]
     inputs = _inputs(described.inputs, described.training_ranges)
     keys = [] if "id" in list(inputs["name"]) else ["id"]

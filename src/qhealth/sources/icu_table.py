@@ -19,7 +19,9 @@ from qhealth.sources.table_values import plain_text
 MAX_LEVELS = 100
 MAX_MATRIX_COLUMNS = 1000
 _OWN_NAMES = ("stay_id", "subject_id", "died")
-_NAME_OF_A_PATIENT = re.compile(r"(patient|subject|person|participant|pt)[ _.\-]?(n[or]|num|number|code|key)?|(p|u?subj)id", re.I)
+_NAME_OF_A_PATIENT = re.compile(
+    r"(patient|subject|person|participant|pt)[ _.\-]?(n[or]|num|number|code|key)?|(p|u?subj)id", re.I
+)
 
 
 def read_cohort(path: Path, settings: TableSettings) -> Cohort:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from pandas.api.types import is_numeric_dtype
 
 from qhealth.sources.table_file import TableFile
@@ -14,7 +15,7 @@ from qhealth.sources.table_formats.delimited import characters
 
 MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "<na>", "na_na", "?", ".")
 # Only among numbers is a dash a missing value: elsewhere it can mean a negative test.
-_NO_NUMBER = (*MISSING, "-", "NA", "N/A", "NaN", "NULL")
+_NO_NUMBER = pa.array([*MISSING, "-", "NA", "N/A", "NaN", "NULL"], pa.large_string())
 
 _WITH_MARK = {
     ".": r"[+-]?(([0-9]+|[1-9][0-9]{0,2}(,[0-9]{3})+)(\.[0-9]*)?|\.[0-9]+)(e[+-]?[0-9]+)?",
@@ -68,8 +69,7 @@ def _read(file: TableFile, cells: pd.Series) -> _Reading:
         typed = cells.map(lambda cell: isinstance(cell, Number)).astype(bool)
         rest = _read(file, cells.mask(typed).astype("str"))
         return rest._replace(values=rest.values.mask(typed, cells.where(typed).astype(float)))
-    text = cells.astype("str")
-    text = text.mask(text.isin(_NO_NUMBER))
+    text = _without_missing(cells.astype("str"))
     if (signs := _signs(text)).translate(None, b".,-e"):
         text = _tidied(text)
         signs = _signs(text)
@@ -86,6 +86,12 @@ def _read(file: TableFile, cells: pd.Series) -> _Reading:
     return _Reading(_as_floats(plain), text, set(_WITH_MARK))
 
 
+def _without_missing(text: pd.Series) -> pd.Series:
+    cells = pa.chunked_array(text)
+    known = pc.if_else(pc.is_in(cells, _NO_NUMBER), None, cells)
+    return pd.Series(known, text.index, "str", text.name)
+
+
 def _signs(text: pd.Series) -> bytes:
     """Whatever the column holds besides digits."""
     return b"".join(part.translate(None, b"0123456789") for part in characters(pa.chunked_array(text)))
@@ -96,8 +102,7 @@ def _as_floats(text: pd.Series) -> pd.Series:
 
 
 def _tidied(text: pd.Series) -> pd.Series:
-    text = text.str.strip().str.lower().str.replace("\u2212", "-")
-    text = text.mask(text.isin(_NO_NUMBER))
+    text = _without_missing(text.str.strip().str.lower().str.replace("\u2212", "-"))
     if (grouped := text.str.fullmatch(_DIGIT_GROUPS)).any():
         return text.mask(grouped, text.str.replace(r"[^-+.,\d]", "", regex=True))
     return text

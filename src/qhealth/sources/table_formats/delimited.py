@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from qhealth.errors import InputError
-from qhealth.sources.table_formats.names import ROWS_TO_FIND_HEADER_IN, count_known
+from qhealth.sources.table_formats.names import ROWS_TO_FIND_HEADER_IN, count_known, key
 from qhealth.sources.table_formats.origin import MEGABYTE, Origin
 
 _FURTHER_LINE = r"[\r\n]\s*\S"
@@ -36,7 +36,7 @@ def find_header(origin: Origin, names: Sequence[str]) -> Header:
         raise InputError(f"{origin.path} starts with a line of over 1 MB, which is the limit for a row.")
     if not "".join(lines).strip():
         raise InputError(f"{origin.path} is empty.")
-    readings = []
+    keys, readings = set(map(key, names)), []
     for delimiter in _DELIMITERS:
         reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
         # With the wrong delimiter, a wide row is one cell, and longer than the reader takes.
@@ -45,7 +45,7 @@ def find_header(origin: Origin, names: Sequence[str]) -> Header:
                 readings.append(Header(reader.line_num, delimiter, cells))
     if not readings:
         raise InputError(f"{origin.path} has no header: its first line is too long to be a column's name.")
-    return max(readings, key=lambda at: (count_known(at.names, names), len(at.names) > 1, -at.row))
+    return max(readings, key=lambda at: (count_known(at.names, keys), len(at.names) > 1, -at.row))
 
 
 def read_delimited(origin: Origin, header: Header, cells_at_once: float) -> Iterator[pd.DataFrame]:

@@ -4,7 +4,7 @@ import difflib
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from pathlib import Path
 
 from qhealth.errors import InputError
@@ -17,9 +17,9 @@ def key(name: str) -> str:
     return re.sub(r"[\s_\-]+", "_", unicodedata.normalize("NFKC", name).strip().casefold())
 
 
-def count_known(cells: Iterable[object], names: Iterable[str]) -> int:
-    """How many of the names a row holds. The header is the row that holds the most."""
-    return len({key(str(cell)) for cell in cells}.intersection(map(key, names)))
+def count_known(cells: Iterable[object], keys: Set[str]) -> int:
+    """How many of the names with these keys a row holds. The header is the row that holds the most."""
+    return len({key(cell) for cell in set(cells) if isinstance(cell, str)} & keys)
 
 
 def resembling(name: str, others: Iterable[str]) -> str | None:

@@ -10,7 +10,7 @@ import pandas as pd
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 from qhealth.errors import InputError
-from qhealth.sources.table_formats.names import ROWS_TO_FIND_HEADER_IN, count_known, some
+from qhealth.sources.table_formats.names import ROWS_TO_FIND_HEADER_IN, count_known, key, some
 from qhealth.sources.table_formats.origin import MEGABYTE, Origin
 from qhealth.sources.table_formats.typed import typed_cells
 
@@ -66,5 +66,6 @@ def _check_extent(origin: Origin, archive: zipfile.ZipFile) -> None:
 def _find_header(sheet: CalamineSheet, names: Sequence[str]) -> tuple[int, int]:
     """How many names the header holds, and its row."""
     start = sheet.to_python(skip_empty_area=False, nrows=ROWS_TO_FIND_HEADER_IN)
-    ranks = [(count_known(row, names), sum(cell != "" for cell in row) > 1) for row in start]
+    keys = set(map(key, names))
+    ranks = [(count_known(row, keys), sum(cell != "" for cell in row) > 1) for row in start]
     return max(ranks)[0], ranks.index(max(ranks)) + 1

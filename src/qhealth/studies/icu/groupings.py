@@ -25,7 +25,10 @@ def groupings(cohort: pd.DataFrame, facts: CohortFacts) -> dict[str, pd.Series]:
         "age": ages.cat.rename_categories(["under 50", "50 to 70", "over 70"]),
         "severity": _grouped(cohort, facts.severity_score),
         "ventilation": _grouped(cohort, inputs["ventilated"]),
-        "unit": unit.isin(_SURGICAL_UNITS).map({True: "surgical", False: "not surgical"}).where(unit.notna()).astype("category"),
+        "unit": unit.isin(_SURGICAL_UNITS)
+        .map({True: "surgical", False: "not surgical"})
+        .where(unit.notna())
+        .astype("category"),
     } | ({"ethnicity": _grouped(cohort, inputs["ethnicity"])} if "ethnicity" in inputs else {})
 
 

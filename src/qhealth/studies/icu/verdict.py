@@ -49,7 +49,9 @@ def icu_verdict(test: HeldOut, source: str) -> dict[str, Any]:
     return {"source": source, "verdict": _PHRASES[best["verdict"]], "summary": summary, "best": best, "paper": paper}
 
 
-def _contest(test: HeldOut, areas: dict[str, float], quantum: Sequence[str], classical: Sequence[str]) -> dict[str, Any]:
+def _contest(
+    test: HeldOut, areas: dict[str, float], quantum: Sequence[str], classical: Sequence[str]
+) -> dict[str, Any]:
     """The best of each side is picked on these same rows, so the verdict is corrected for all that could have been."""
     champion, rival = (max(side, key=areas.__getitem__) for side in (quantum, classical))
     leads = {name: delong(test.outcome, test.risks[champion], test.risks[name], test.patients) for name in classical}
