@@ -55,9 +55,9 @@ stages:
       src/qhealth/sources/mimic/concepts.py, src/qhealth/sources/mimic/duck.py, src/qhealth/sources/mimic/extract.py,
       src/qhealth/sources/mimic/folder.py, src/qhealth/sources/mimic/postgres.py, src/qhealth/sources/mimic/server.py,
       src/qhealth/sources/mimic/tables.py, src/qhealth/sources/simulated_icu, src/qhealth/sources/table_file.py,
-      src/qhealth/sources/table_values.py, src/qhealth/studies/__init__.py, src/qhealth/studies/icu/__init__.py,
-      src/qhealth/studies/icu/extract.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/metrics.py,
-      src/qhealth/studies/stage.py,
+      src/qhealth/sources/table_formats, src/qhealth/sources/table_numbers.py, src/qhealth/sources/table_values.py,
+      src/qhealth/studies/__init__.py, src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/extract.py,
+      src/qhealth/studies/icu/files.py, src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - data/icu/cohort.parquet: {remote: restricted}
@@ -123,16 +123,17 @@ stages:
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor, data/icu/encoder,
       # code
-      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/features/__init__.py,
-      src/qhealth/features/mice.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
-      src/qhealth/models/__init__.py, src/qhealth/models/bundle.py, src/qhealth/models/calibration.py,
-      src/qhealth/models/circuit_network.py, src/qhealth/models/encoder.py, src/qhealth/models/estimator.py,
-      src/qhealth/models/hqml.py, src/qhealth/models/manifest.py, src/qhealth/models/network.py,
-      src/qhealth/models/settings.py, src/qhealth/models/training.py, src/qhealth/progress.py,
-      src/qhealth/quantum/__init__.py, src/qhealth/quantum/circuits.py, src/qhealth/quantum/engine,
-      src/qhealth/quantum/layer.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
-      src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/train.py,
-      src/qhealth/studies/icu/train_hqml.py, src/qhealth/studies/stage.py,
+      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation/__init__.py,
+      src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/performance.py, src/qhealth/evaluation/ranking.py,
+      src/qhealth/features/__init__.py, src/qhealth/features/mice.py, src/qhealth/features/preprocess.py,
+      src/qhealth/features/settings.py, src/qhealth/models/__init__.py, src/qhealth/models/bundle.py,
+      src/qhealth/models/calibration.py, src/qhealth/models/circuit_network.py, src/qhealth/models/encoder.py,
+      src/qhealth/models/estimator.py, src/qhealth/models/hqml.py, src/qhealth/models/input_summary.py,
+      src/qhealth/models/manifest.py, src/qhealth/models/network.py, src/qhealth/models/settings.py,
+      src/qhealth/models/training.py, src/qhealth/progress.py, src/qhealth/quantum/__init__.py,
+      src/qhealth/quantum/circuits.py, src/qhealth/quantum/engine, src/qhealth/quantum/layer.py, src/qhealth/schema.py,
+      src/qhealth/studies/__init__.py, src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py,
+      src/qhealth/studies/icu/train.py, src/qhealth/studies/icu/train_hqml.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - models/icu/hqml: {remote: restricted}
@@ -145,15 +146,17 @@ stages:
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor,
       # code
-      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/features/__init__.py,
-      src/qhealth/features/mice.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
-      src/qhealth/models/__init__.py, src/qhealth/models/bundle.py, src/qhealth/models/calibration.py,
-      src/qhealth/models/circuit_network.py, src/qhealth/models/estimator.py, src/qhealth/models/manifest.py,
-      src/qhealth/models/network.py, src/qhealth/models/quantum_only.py, src/qhealth/models/settings.py,
-      src/qhealth/models/training.py, src/qhealth/progress.py, src/qhealth/quantum/__init__.py,
-      src/qhealth/quantum/circuits.py, src/qhealth/quantum/engine, src/qhealth/quantum/layer.py, src/qhealth/schema.py,
-      src/qhealth/studies/__init__.py, src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py,
-      src/qhealth/studies/icu/train.py, src/qhealth/studies/icu/train_quantum_only.py, src/qhealth/studies/stage.py,
+      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation/__init__.py,
+      src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/performance.py, src/qhealth/evaluation/ranking.py,
+      src/qhealth/features/__init__.py, src/qhealth/features/mice.py, src/qhealth/features/preprocess.py,
+      src/qhealth/features/settings.py, src/qhealth/models/__init__.py, src/qhealth/models/bundle.py,
+      src/qhealth/models/calibration.py, src/qhealth/models/circuit_network.py, src/qhealth/models/estimator.py,
+      src/qhealth/models/input_summary.py, src/qhealth/models/manifest.py, src/qhealth/models/network.py,
+      src/qhealth/models/quantum_only.py, src/qhealth/models/settings.py, src/qhealth/models/training.py,
+      src/qhealth/progress.py, src/qhealth/quantum/__init__.py, src/qhealth/quantum/circuits.py,
+      src/qhealth/quantum/engine, src/qhealth/quantum/layer.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
+      src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/train.py,
+      src/qhealth/studies/icu/train_quantum_only.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - models/icu/quantum_only: {remote: restricted}
@@ -166,13 +169,15 @@ stages:
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor,
       # code
-      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/features/__init__.py,
-      src/qhealth/features/mice.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
-      src/qhealth/models/__init__.py, src/qhealth/models/boosting.py, src/qhealth/models/bundle.py,
-      src/qhealth/models/calibration.py, src/qhealth/models/estimator.py, src/qhealth/models/manifest.py,
-      src/qhealth/models/settings.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
-      src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/train.py,
-      src/qhealth/studies/icu/train_xgboost.py, src/qhealth/studies/stage.py,
+      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation/__init__.py,
+      src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/performance.py, src/qhealth/evaluation/ranking.py,
+      src/qhealth/features/__init__.py, src/qhealth/features/mice.py, src/qhealth/features/preprocess.py,
+      src/qhealth/features/settings.py, src/qhealth/models/__init__.py, src/qhealth/models/boosting.py,
+      src/qhealth/models/bundle.py, src/qhealth/models/calibration.py, src/qhealth/models/estimator.py,
+      src/qhealth/models/input_summary.py, src/qhealth/models/manifest.py, src/qhealth/models/settings.py,
+      src/qhealth/schema.py, src/qhealth/studies/__init__.py, src/qhealth/studies/icu/__init__.py,
+      src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/train.py, src/qhealth/studies/icu/train_xgboost.py,
+      src/qhealth/studies/stage.py,
       ]
     outs:
       - models/icu/xgboost: {remote: restricted}
@@ -185,11 +190,13 @@ stages:
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor,
       # code
-      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/features/__init__.py,
-      src/qhealth/features/mice.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
-      src/qhealth/models/__init__.py, src/qhealth/models/bundle.py, src/qhealth/models/calibration.py,
-      src/qhealth/models/estimator.py, src/qhealth/models/forest.py, src/qhealth/models/manifest.py,
-      src/qhealth/models/settings.py, src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
+      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation/__init__.py,
+      src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/performance.py, src/qhealth/evaluation/ranking.py,
+      src/qhealth/features/__init__.py, src/qhealth/features/mice.py, src/qhealth/features/preprocess.py,
+      src/qhealth/features/settings.py, src/qhealth/models/__init__.py, src/qhealth/models/bundle.py,
+      src/qhealth/models/calibration.py, src/qhealth/models/estimator.py, src/qhealth/models/forest.py,
+      src/qhealth/models/input_summary.py, src/qhealth/models/manifest.py, src/qhealth/models/settings.py,
+      src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
       src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/train.py,
       src/qhealth/studies/icu/train_random_forest.py, src/qhealth/studies/stage.py,
       ]
@@ -204,13 +211,15 @@ stages:
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor,
       # code
-      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/features/__init__.py,
-      src/qhealth/features/mice.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
-      src/qhealth/models/__init__.py, src/qhealth/models/bundle.py, src/qhealth/models/calibration.py,
-      src/qhealth/models/estimator.py, src/qhealth/models/linear.py, src/qhealth/models/manifest.py,
-      src/qhealth/models/settings.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
-      src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/train.py,
-      src/qhealth/studies/icu/train_logistic.py, src/qhealth/studies/stage.py,
+      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation/__init__.py,
+      src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/performance.py, src/qhealth/evaluation/ranking.py,
+      src/qhealth/features/__init__.py, src/qhealth/features/mice.py, src/qhealth/features/preprocess.py,
+      src/qhealth/features/settings.py, src/qhealth/models/__init__.py, src/qhealth/models/bundle.py,
+      src/qhealth/models/calibration.py, src/qhealth/models/estimator.py, src/qhealth/models/input_summary.py,
+      src/qhealth/models/linear.py, src/qhealth/models/manifest.py, src/qhealth/models/settings.py,
+      src/qhealth/schema.py, src/qhealth/studies/__init__.py, src/qhealth/studies/icu/__init__.py,
+      src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/train.py, src/qhealth/studies/icu/train_logistic.py,
+      src/qhealth/studies/stage.py,
       ]
     outs:
       - models/icu/logistic: {remote: restricted}
@@ -223,14 +232,15 @@ stages:
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor,
       # code
-      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/features/__init__.py,
-      src/qhealth/features/mice.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
-      src/qhealth/models/__init__.py, src/qhealth/models/bundle.py, src/qhealth/models/calibration.py,
-      src/qhealth/models/dnn.py, src/qhealth/models/estimator.py, src/qhealth/models/manifest.py,
-      src/qhealth/models/network.py, src/qhealth/models/settings.py, src/qhealth/models/training.py,
-      src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
-      src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/train.py,
-      src/qhealth/studies/icu/train_dnn.py, src/qhealth/studies/stage.py,
+      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation/__init__.py,
+      src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/performance.py, src/qhealth/evaluation/ranking.py,
+      src/qhealth/features/__init__.py, src/qhealth/features/mice.py, src/qhealth/features/preprocess.py,
+      src/qhealth/features/settings.py, src/qhealth/models/__init__.py, src/qhealth/models/bundle.py,
+      src/qhealth/models/calibration.py, src/qhealth/models/dnn.py, src/qhealth/models/estimator.py,
+      src/qhealth/models/input_summary.py, src/qhealth/models/manifest.py, src/qhealth/models/network.py,
+      src/qhealth/models/settings.py, src/qhealth/models/training.py, src/qhealth/progress.py, src/qhealth/schema.py,
+      src/qhealth/studies/__init__.py, src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py,
+      src/qhealth/studies/icu/train.py, src/qhealth/studies/icu/train_dnn.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - models/icu/dnn: {remote: restricted}
@@ -243,11 +253,13 @@ stages:
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet,
       # code
-      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/features/__init__.py,
-      src/qhealth/features/mice.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
-      src/qhealth/models/__init__.py, src/qhealth/models/bundle.py, src/qhealth/models/calibration.py,
-      src/qhealth/models/estimator.py, src/qhealth/models/linear.py, src/qhealth/models/manifest.py,
-      src/qhealth/models/settings.py, src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
+      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation/__init__.py,
+      src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/performance.py, src/qhealth/evaluation/ranking.py,
+      src/qhealth/features/__init__.py, src/qhealth/features/mice.py, src/qhealth/features/preprocess.py,
+      src/qhealth/features/settings.py, src/qhealth/models/__init__.py, src/qhealth/models/bundle.py,
+      src/qhealth/models/calibration.py, src/qhealth/models/estimator.py, src/qhealth/models/input_summary.py,
+      src/qhealth/models/linear.py, src/qhealth/models/manifest.py, src/qhealth/models/settings.py,
+      src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
       src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/train.py,
       src/qhealth/studies/icu/train_saps2.py, src/qhealth/studies/stage.py,
       ]
@@ -340,10 +352,11 @@ stages:
       src/qhealth/evaluation/shapley.py, src/qhealth/features/__init__.py, src/qhealth/features/mice.py,
       src/qhealth/features/preprocess.py, src/qhealth/features/settings.py, src/qhealth/models/__init__.py,
       src/qhealth/models/boosting.py, src/qhealth/models/bundle.py, src/qhealth/models/calibration.py,
-      src/qhealth/models/estimator.py, src/qhealth/models/manifest.py, src/qhealth/models/settings.py,
-      src/qhealth/schema.py, src/qhealth/spreadsheet.py, src/qhealth/studies/__init__.py,
-      src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/explain.py, src/qhealth/studies/icu/files.py,
-      src/qhealth/studies/icu/tables.py, src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py,
+      src/qhealth/models/estimator.py, src/qhealth/models/input_summary.py, src/qhealth/models/manifest.py,
+      src/qhealth/models/settings.py, src/qhealth/schema.py, src/qhealth/spreadsheet.py,
+      src/qhealth/studies/__init__.py, src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/explain.py,
+      src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/tables.py, src/qhealth/studies/metrics.py,
+      src/qhealth/studies/stage.py,
       ]
     outs:
       - metrics/tables/icu_importance.csv: {cache: false}
@@ -375,9 +388,10 @@ stages:
       src/qhealth/models/leak_settings.py, src/qhealth/progress.py, src/qhealth/schema.py,
       src/qhealth/sources/__init__.py, src/qhealth/sources/column_kinds.py, src/qhealth/sources/factor_table.py,
       src/qhealth/sources/giveaway.py, src/qhealth/sources/leak_choice.py, src/qhealth/sources/leak_published.py,
-      src/qhealth/sources/table_file.py, src/qhealth/sources/table_values.py, src/qhealth/studies/__init__.py,
-      src/qhealth/studies/leak/__init__.py, src/qhealth/studies/leak/extract.py, src/qhealth/studies/leak/files.py,
-      src/qhealth/studies/leak/params.py, src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py,
+      src/qhealth/sources/table_file.py, src/qhealth/sources/table_formats, src/qhealth/sources/table_numbers.py,
+      src/qhealth/sources/table_values.py, src/qhealth/studies/__init__.py, src/qhealth/studies/leak/__init__.py,
+      src/qhealth/studies/leak/extract.py, src/qhealth/studies/leak/files.py, src/qhealth/studies/leak/params.py,
+      src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - data/leak/cohort.parquet: {remote: restricted}
@@ -429,16 +443,17 @@ stages:
       data/leak/cohort.parquet, data/leak/cohort.json, data/leak/split.parquet, data/leak/preprocessor,
       # code
       stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation/__init__.py,
+      src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/performance.py,
       src/qhealth/evaluation/perturbation.py, src/qhealth/evaluation/ranking.py, src/qhealth/features/__init__.py,
       src/qhealth/features/mice.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
       src/qhealth/models/__init__.py, src/qhealth/models/arrays.py, src/qhealth/models/bundle.py,
       src/qhealth/models/calibration.py, src/qhealth/models/classical.py, src/qhealth/models/estimator.py,
-      src/qhealth/models/leak_settings.py, src/qhealth/models/linear.py, src/qhealth/models/manifest.py,
-      src/qhealth/models/settings.py, src/qhealth/models/tuning.py, src/qhealth/schema.py,
-      src/qhealth/sources/__init__.py, src/qhealth/sources/leak_choice.py, src/qhealth/studies/__init__.py,
-      src/qhealth/studies/leak/__init__.py, src/qhealth/studies/leak/files.py, src/qhealth/studies/leak/holdout.py,
-      src/qhealth/studies/leak/params.py, src/qhealth/studies/leak/train_classical.py,
-      src/qhealth/studies/leak/training.py, src/qhealth/studies/stage.py,
+      src/qhealth/models/input_summary.py, src/qhealth/models/leak_settings.py, src/qhealth/models/linear.py,
+      src/qhealth/models/manifest.py, src/qhealth/models/settings.py, src/qhealth/models/tuning.py,
+      src/qhealth/schema.py, src/qhealth/sources/__init__.py, src/qhealth/sources/leak_choice.py,
+      src/qhealth/studies/__init__.py, src/qhealth/studies/leak/__init__.py, src/qhealth/studies/leak/files.py,
+      src/qhealth/studies/leak/holdout.py, src/qhealth/studies/leak/params.py,
+      src/qhealth/studies/leak/train_classical.py, src/qhealth/studies/leak/training.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - models/leak/logistic: {remote: restricted}
@@ -457,18 +472,19 @@ stages:
       data/leak/cohort.parquet, data/leak/cohort.json, data/leak/split.parquet, data/leak/preprocessor,
       # code
       stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation/__init__.py,
+      src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/performance.py,
       src/qhealth/evaluation/perturbation.py, src/qhealth/evaluation/ranking.py, src/qhealth/features/__init__.py,
       src/qhealth/features/mice.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
       src/qhealth/models/__init__.py, src/qhealth/models/arrays.py, src/qhealth/models/bundle.py,
-      src/qhealth/models/calibration.py, src/qhealth/models/estimator.py, src/qhealth/models/leak_settings.py,
-      src/qhealth/models/manifest.py, src/qhealth/models/optimizers.py, src/qhealth/models/phases.py,
-      src/qhealth/models/qnn.py, src/qhealth/models/qnn_loss.py, src/qhealth/models/qnn_training.py,
-      src/qhealth/models/quantum_svm.py, src/qhealth/models/settings.py, src/qhealth/models/tuning.py,
-      src/qhealth/progress.py, src/qhealth/quantum/__init__.py, src/qhealth/quantum/engine,
-      src/qhealth/quantum/fidelity.py, src/qhealth/quantum/leak_circuits.py, src/qhealth/quantum/noise.py,
-      src/qhealth/schema.py, src/qhealth/sources/__init__.py, src/qhealth/sources/leak_choice.py,
-      src/qhealth/studies/__init__.py, src/qhealth/studies/leak/__init__.py, src/qhealth/studies/leak/files.py,
-      src/qhealth/studies/leak/holdout.py, src/qhealth/studies/leak/params.py,
+      src/qhealth/models/calibration.py, src/qhealth/models/estimator.py, src/qhealth/models/input_summary.py,
+      src/qhealth/models/leak_settings.py, src/qhealth/models/manifest.py, src/qhealth/models/optimizers.py,
+      src/qhealth/models/phases.py, src/qhealth/models/qnn.py, src/qhealth/models/qnn_loss.py,
+      src/qhealth/models/qnn_training.py, src/qhealth/models/quantum_svm.py, src/qhealth/models/settings.py,
+      src/qhealth/models/tuning.py, src/qhealth/progress.py, src/qhealth/quantum/__init__.py,
+      src/qhealth/quantum/engine, src/qhealth/quantum/fidelity.py, src/qhealth/quantum/leak_circuits.py,
+      src/qhealth/quantum/noise.py, src/qhealth/schema.py, src/qhealth/sources/__init__.py,
+      src/qhealth/sources/leak_choice.py, src/qhealth/studies/__init__.py, src/qhealth/studies/leak/__init__.py,
+      src/qhealth/studies/leak/files.py, src/qhealth/studies/leak/holdout.py, src/qhealth/studies/leak/params.py,
       src/qhealth/studies/leak/train_quantum.py, src/qhealth/studies/leak/training.py, src/qhealth/studies/metrics.py,
       src/qhealth/studies/stage.py,
       ]
@@ -504,16 +520,17 @@ stages:
       src/qhealth/features/mice.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
       src/qhealth/features/stepwise.py, src/qhealth/models/__init__.py, src/qhealth/models/arrays.py,
       src/qhealth/models/bundle.py, src/qhealth/models/calibration.py, src/qhealth/models/classical.py,
-      src/qhealth/models/estimator.py, src/qhealth/models/leak_settings.py, src/qhealth/models/linear.py,
-      src/qhealth/models/manifest.py, src/qhealth/models/optimizers.py, src/qhealth/models/phases.py,
-      src/qhealth/models/qnn.py, src/qhealth/models/qnn_loss.py, src/qhealth/models/qnn_training.py,
-      src/qhealth/models/quantum_svm.py, src/qhealth/models/settings.py, src/qhealth/models/tuning.py,
-      src/qhealth/progress.py, src/qhealth/quantum/__init__.py, src/qhealth/quantum/engine,
-      src/qhealth/quantum/fidelity.py, src/qhealth/quantum/leak_circuits.py, src/qhealth/quantum/noise.py,
-      src/qhealth/schema.py, src/qhealth/sources/__init__.py, src/qhealth/sources/leak_choice.py,
-      src/qhealth/sources/leak_published.py, src/qhealth/studies/__init__.py, src/qhealth/studies/leak/__init__.py,
-      src/qhealth/studies/leak/cross_validate.py, src/qhealth/studies/leak/files.py, src/qhealth/studies/leak/fold.py,
-      src/qhealth/studies/leak/params.py, src/qhealth/studies/leak/training.py, src/qhealth/studies/stage.py,
+      src/qhealth/models/estimator.py, src/qhealth/models/input_summary.py, src/qhealth/models/leak_settings.py,
+      src/qhealth/models/linear.py, src/qhealth/models/manifest.py, src/qhealth/models/optimizers.py,
+      src/qhealth/models/phases.py, src/qhealth/models/qnn.py, src/qhealth/models/qnn_loss.py,
+      src/qhealth/models/qnn_training.py, src/qhealth/models/quantum_svm.py, src/qhealth/models/settings.py,
+      src/qhealth/models/tuning.py, src/qhealth/progress.py, src/qhealth/quantum/__init__.py,
+      src/qhealth/quantum/engine, src/qhealth/quantum/fidelity.py, src/qhealth/quantum/leak_circuits.py,
+      src/qhealth/quantum/noise.py, src/qhealth/schema.py, src/qhealth/sources/__init__.py,
+      src/qhealth/sources/leak_choice.py, src/qhealth/sources/leak_published.py, src/qhealth/studies/__init__.py,
+      src/qhealth/studies/leak/__init__.py, src/qhealth/studies/leak/cross_validate.py,
+      src/qhealth/studies/leak/files.py, src/qhealth/studies/leak/fold.py, src/qhealth/studies/leak/params.py,
+      src/qhealth/studies/leak/training.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - data/leak/fold_scores.parquet: {remote: restricted}
@@ -569,8 +586,9 @@ stages:
       src/qhealth/sources/heat/ine.py, src/qhealth/sources/heat/load.py, src/qhealth/sources/heat/merge.py,
       src/qhealth/sources/heat/meteocat.py, src/qhealth/sources/heat/published.py, src/qhealth/sources/heat/stations.py,
       src/qhealth/sources/heat/tables.py, src/qhealth/sources/heat/tidy.py, src/qhealth/sources/table_file.py,
-      src/qhealth/sources/table_values.py, src/qhealth/studies/__init__.py, src/qhealth/studies/heat/__init__.py,
-      src/qhealth/studies/heat/files.py, src/qhealth/studies/heat/fingerprint.py, src/qhealth/studies/stage.py,
+      src/qhealth/sources/table_formats, src/qhealth/sources/table_numbers.py, src/qhealth/sources/table_values.py,
+      src/qhealth/studies/__init__.py, src/qhealth/studies/heat/__init__.py, src/qhealth/studies/heat/files.py,
+      src/qhealth/studies/heat/fingerprint.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - data/heat/fingerprint.txt: {persist: true}
@@ -587,10 +605,10 @@ stages:
       src/qhealth/features/heat/new_york.py, src/qhealth/features/heat/settings.py, src/qhealth/models/__init__.py,
       src/qhealth/models/heat/__init__.py, src/qhealth/models/heat/settings.py, src/qhealth/models/settings.py,
       src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/sources/__init__.py, src/qhealth/sources/heat,
-      src/qhealth/sources/simulated_heat, src/qhealth/sources/table_file.py, src/qhealth/sources/table_values.py,
-      src/qhealth/studies/__init__.py, src/qhealth/studies/heat/__init__.py, src/qhealth/studies/heat/files.py,
-      src/qhealth/studies/heat/load.py, src/qhealth/studies/heat/params.py, src/qhealth/studies/heat/tables.py,
-      src/qhealth/studies/stage.py,
+      src/qhealth/sources/simulated_heat, src/qhealth/sources/table_file.py, src/qhealth/sources/table_formats,
+      src/qhealth/sources/table_numbers.py, src/qhealth/sources/table_values.py, src/qhealth/studies/__init__.py,
+      src/qhealth/studies/heat/__init__.py, src/qhealth/studies/heat/files.py, src/qhealth/studies/heat/load.py,
+      src/qhealth/studies/heat/params.py, src/qhealth/studies/heat/tables.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - data/heat/tables: {remote: restricted}
@@ -627,15 +645,17 @@ stages:
     deps: [
       data/heat/weeks,
       # code
-      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/features/__init__.py,
-      src/qhealth/features/heat/__init__.py, src/qhealth/features/heat/columns.py,
+      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation/__init__.py,
+      src/qhealth/evaluation/heat/__init__.py, src/qhealth/evaluation/heat/errors.py,
+      src/qhealth/evaluation/heat/performance.py, src/qhealth/evaluation/heat/resampling.py,
+      src/qhealth/features/__init__.py, src/qhealth/features/heat/__init__.py, src/qhealth/features/heat/columns.py,
       src/qhealth/features/heat/reduction.py, src/qhealth/features/heat/settings.py, src/qhealth/models/__init__.py,
       src/qhealth/models/heat/__init__.py, src/qhealth/models/heat/baselines.py, src/qhealth/models/heat/boosting.py,
       src/qhealth/models/heat/bundle.py, src/qhealth/models/heat/description.py, src/qhealth/models/heat/estimator.py,
       src/qhealth/models/heat/interval.py, src/qhealth/models/heat/settings.py, src/qhealth/models/manifest.py,
-      src/qhealth/models/settings.py, src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
-      src/qhealth/studies/heat/__init__.py, src/qhealth/studies/heat/files.py, src/qhealth/studies/heat/train.py,
-      src/qhealth/studies/heat/train_classical.py, src/qhealth/studies/stage.py,
+      src/qhealth/models/marks.py, src/qhealth/models/settings.py, src/qhealth/progress.py, src/qhealth/schema.py,
+      src/qhealth/studies/__init__.py, src/qhealth/studies/heat/__init__.py, src/qhealth/studies/heat/files.py,
+      src/qhealth/studies/heat/train.py, src/qhealth/studies/heat/train_classical.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - models/heat/lightgbm: {remote: restricted}
@@ -658,18 +678,20 @@ stages:
     deps: [
       data/heat/weeks,
       # code
-      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/features/__init__.py,
-      src/qhealth/features/heat/__init__.py, src/qhealth/features/heat/columns.py,
+      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation/__init__.py,
+      src/qhealth/evaluation/heat/__init__.py, src/qhealth/evaluation/heat/errors.py,
+      src/qhealth/evaluation/heat/performance.py, src/qhealth/evaluation/heat/resampling.py,
+      src/qhealth/features/__init__.py, src/qhealth/features/heat/__init__.py, src/qhealth/features/heat/columns.py,
       src/qhealth/features/heat/reduction.py, src/qhealth/features/heat/settings.py, src/qhealth/models/__init__.py,
       src/qhealth/models/estimator.py, src/qhealth/models/heat/__init__.py, src/qhealth/models/heat/bundle.py,
       src/qhealth/models/heat/description.py, src/qhealth/models/heat/estimator.py, src/qhealth/models/heat/interval.py,
       src/qhealth/models/heat/qsm.py, src/qhealth/models/heat/settings.py, src/qhealth/models/manifest.py,
-      src/qhealth/models/network.py, src/qhealth/models/settings.py, src/qhealth/models/training.py,
-      src/qhealth/progress.py, src/qhealth/quantum/__init__.py, src/qhealth/quantum/circuits.py,
-      src/qhealth/quantum/engine, src/qhealth/quantum/layer.py, src/qhealth/quantum/sequential.py,
-      src/qhealth/schema.py, src/qhealth/studies/__init__.py, src/qhealth/studies/heat/__init__.py,
-      src/qhealth/studies/heat/files.py, src/qhealth/studies/heat/train.py, src/qhealth/studies/heat/train_qsm.py,
-      src/qhealth/studies/stage.py,
+      src/qhealth/models/marks.py, src/qhealth/models/network.py, src/qhealth/models/settings.py,
+      src/qhealth/models/training.py, src/qhealth/progress.py, src/qhealth/quantum/__init__.py,
+      src/qhealth/quantum/circuits.py, src/qhealth/quantum/engine, src/qhealth/quantum/layer.py,
+      src/qhealth/quantum/sequential.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
+      src/qhealth/studies/heat/__init__.py, src/qhealth/studies/heat/files.py, src/qhealth/studies/heat/train.py,
+      src/qhealth/studies/heat/train_qsm.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - models/heat/qsm: {remote: restricted}
@@ -696,13 +718,15 @@ stages:
       data/heat/predictions/no_circuit_poisson.parquet,
       # code
       stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation/__init__.py,
-      src/qhealth/evaluation/heat, src/qhealth/features/__init__.py, src/qhealth/features/heat/__init__.py,
-      src/qhealth/features/heat/columns.py, src/qhealth/features/heat/reduction.py,
-      src/qhealth/features/heat/settings.py, src/qhealth/models/__init__.py, src/qhealth/models/heat/__init__.py,
-      src/qhealth/models/heat/interval.py, src/qhealth/models/manifest.py, src/qhealth/progress.py,
-      src/qhealth/schema.py, src/qhealth/studies/__init__.py, src/qhealth/studies/heat/__init__.py,
-      src/qhealth/studies/heat/evaluate.py, src/qhealth/studies/heat/files.py, src/qhealth/studies/metrics.py,
-      src/qhealth/studies/stage.py,
+      src/qhealth/evaluation/heat/__init__.py, src/qhealth/evaluation/heat/curves.py,
+      src/qhealth/evaluation/heat/errors.py, src/qhealth/evaluation/heat/paired.py,
+      src/qhealth/evaluation/heat/resampling.py, src/qhealth/evaluation/heat/totals.py,
+      src/qhealth/features/__init__.py, src/qhealth/features/heat/__init__.py, src/qhealth/features/heat/columns.py,
+      src/qhealth/features/heat/reduction.py, src/qhealth/features/heat/settings.py, src/qhealth/models/__init__.py,
+      src/qhealth/models/heat/__init__.py, src/qhealth/models/heat/interval.py, src/qhealth/models/manifest.py,
+      src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
+      src/qhealth/studies/heat/__init__.py, src/qhealth/studies/heat/evaluate.py, src/qhealth/studies/heat/files.py,
+      src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - metrics/plots/heat_residuals.csv: {cache: false}
