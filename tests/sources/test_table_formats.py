@@ -84,6 +84,7 @@ def test_json_in_each_usual_shape(content, path):
         (workbook(a=[NAMES, [pd.Timestamp("2024-05-01"), 1]]), "row 2, column dose: '2024-05-01.* is not a number"),
         (workbook(a=[NAMES, [0.5, 1], ["1,250", 1]]), "'1,250' could be thousands or decimals"),
         (workbook(a=[NAMES, [1, 1]])[:-50], "is not a whole Excel workbook"),
+        (workbook().replace(b"PK\x01\x02\x14\x03\x14", b"PK\x01\x02\x14\x03\xff"), "is not a whole Excel workbook"),
         (b"\xd0\xcf\x11\xe0" + bytes(600), "is an .xls file or has a password"),
         (b"PAR1" + bytes(20), "cannot be read as a table"),
         (b"dose,smoker,note\n" + b"1,1,a\n" * 60 + b"1,1,\xe9\n", "is not UTF-8"),
@@ -98,7 +99,7 @@ def test_json_in_each_usual_shape(content, path):
         ("[" * 100_000, "cannot be read as a table"),
         ("dose (mg),smoker\n1,1\n", r"no column for dose \(misspelt as 'dose \(mg\)'"),
     ],
-    ids=lambda value: str(value)[:30],
+    ids=lambda value: "bytes" if isinstance(value, bytes) else value[:30],
 )
 def test_what_is_wrong_or_ambiguous_is_named(content, message, path):
     with pytest.raises(InputError, match=message):

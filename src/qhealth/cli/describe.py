@@ -1,6 +1,7 @@
 """`qhealth describe`."""
 
 import math
+from collections import defaultdict
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -46,8 +47,9 @@ def _print_card(card: "Card") -> None:
         print_line(line)
 
     if measured := card.manifest.performance:
+        figures = defaultdict(lambda: math.nan, measured.figures)
         rows = [
-            (label, with_interval(*(measured.figures.get(name + end, math.nan) for end in ("", "_low", "_high"))))
+            (label, with_interval(figures[name], figures[f"{name}_low"], figures[f"{name}_high"]))
             for name, label in MEASURES.items()
             if name in measured.figures
         ]

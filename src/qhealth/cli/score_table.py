@@ -1,5 +1,6 @@
 """Scores, laid out for reading."""
 
+import math
 from collections.abc import Hashable
 from typing import Any
 
@@ -42,8 +43,8 @@ def _cells(row: dict[Hashable, Any], predicts: str) -> dict[str, str | list[str]
             "90% interval": f"{row['events_low']:,} to {row['events_high']:,}" if scored else "",
             "baseline": f"{row['baseline']:,.2f}" if scored and "baseline" in row else "",
         }
-    contributions = []
-    while pd.notna(size := row.get(f"contribution_{(rank := len(contributions) + 1)}")):
+    contributions: list[str] = []
+    while pd.notna(size := row.get(f"contribution_{(rank := len(contributions) + 1)}", math.nan)):
         amount = f"{100 * size:+5.1f}" if predicts == "risk" else f"{size:+,.2f}"
         contributions.append(f"{amount} {row[f'input_{rank}']} = {row[f'value_{rank}']}")
     return cells | {

@@ -11,7 +11,7 @@ _LARGEST_INTEGER = 2**63
 def typed_cells(header: Sequence[str], columns: Iterable[Iterable[object]], rows: Sequence[int]) -> pd.DataFrame:
     """Numbers stay numbers, and so are never read by the decimal mark of some text beside them."""
     cells = pd.DataFrame(dict(enumerate(map(_column, columns))), index=pd.RangeIndex(len(rows)))
-    return cells.set_axis(pd.Index(rows, dtype="int64")).set_axis(header, axis=1)
+    return cells.set_axis(pd.Index(list(rows), dtype="int64")).set_axis(list(header), axis=1)
 
 
 def _column(values: Iterable[object]) -> pd.Series:

@@ -32,7 +32,7 @@ def read_workbook(origin: Origin, names: Sequence[str]) -> pd.DataFrame:
                 for sheet in book.sheets_metadata
                 if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
             ]
-    except (CalamineError, zipfile.BadZipFile, zlib.error) as error:
+    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise InputError(f"{origin.path} is not a whole Excel workbook ({error}).") from error
     found = [(*_find_header(sheet, names), sheet) for sheet in sheets if sheet.height]
     if not found:
@@ -42,7 +42,8 @@ def read_workbook(origin: Origin, names: Sequence[str]) -> pd.DataFrame:
         raise InputError(f"{origin.path} has a table in each of the sheets {some(equals)}. Keep one, or hide the rest.")
 
     # Without its errors, #DIV/0! would read as an empty cell, and be imputed.
-    header, *below = sheet.to_python(skip_empty_area=False, preserve_errors=True)[header_row - 1 :]
+    cells: Sequence[Sequence[object]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    header, *below = cells[header_row - 1 :]
     rows = {
         number: [cell.value if isinstance(cell, CellError) else cell for cell in row]
         for number, row in enumerate(below, start=header_row + 1)
