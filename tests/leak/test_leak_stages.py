@@ -165,8 +165,11 @@ def test_test_rows_have_no_say_in_any_model(published, tmp_path):
     cohort.to_parquet(tmp_path / "data/leak/cohort.parquet")
     run_stages(tmp_path, TRAINING)
     for name in MODELS:
-        manifest = Path("models/leak", name, "manifest.json")
-        assert (tmp_path / manifest).read_text() == (published / manifest).read_text()
+        changed, usual = (
+            json.loads(Path(run, "models/leak", name, "manifest.json").read_text()) for run in (tmp_path, published)
+        )
+        assert (changed.pop("performance")["rows"], usual.pop("performance")["events"]) == (40, 6)
+        assert changed == usual
 
 
 @pytest.mark.parametrize("max_factors", [None, 9])

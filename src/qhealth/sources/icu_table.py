@@ -12,13 +12,14 @@ from qhealth.sources.cohort import Cohort
 from qhealth.sources.column_kinds import infer_column, parse_inferred, read_outcome
 from qhealth.sources.giveaway import sign_of_giving_away
 from qhealth.sources.icu_choice import TableSettings
-from qhealth.sources.table_file import TableFile, is_id_column, read_table
+from qhealth.sources.table_file import TableFile, read_table
 from qhealth.sources.table_values import plain_text
 
 # Each level takes a column of the models' matrix, and imputation grows with the cube of their number.
 MAX_LEVELS = 100
 MAX_MATRIX_COLUMNS = 1000
 _OWN_NAMES = ("stay_id", "subject_id", "died")
+_ID_COLUMN = re.compile(r"(?i:id|mrn|(record|stay)id|.*[ _.\-]id)|.*[a-z]I[dD]")
 _NAME_OF_A_PATIENT = re.compile(
     r"(patient|subject|person|participant|pt)[ _.\-]?(n[or]|num|number|code|key)?|(p|u?subj)id", re.I
 )
@@ -34,7 +35,7 @@ def read_cohort(path: Path, settings: TableSettings) -> Cohort:
     columns = _columns(file, settings)
     table = parse_inferred(file, columns)
     asked_for = {*settings.numbers, *settings.subgroups, settings.severity_score}
-    serial = [name for name in table if name not in asked_for and _is_serial_number(table[name])]
+    serial = [name for name in table.columns if name not in asked_for and _is_serial_number(table[name])]
     _leave_out(file, settings, serial, "identifiers")
     seen = [column for column in columns if column.name not in {*serial, *settings.ignore}]
     _refuse_giveaways(path, table[[column.name for column in seen if column.name not in settings.trusted]], outcome)
@@ -55,7 +56,7 @@ def read_cohort(path: Path, settings: TableSettings) -> Cohort:
     table = table[names].assign(died=outcome)
     if settings.patient_id:
         table["subject_id"] = _patients(file, settings.patient_id)
-    table = table.sort_values(list(table), ignore_index=True)
+    table = table.sort_values(list(table.columns), ignore_index=True)
     table["stay_id"] = table.index
     table["subject_id"] = table.get("subject_id", table.index)
     return Cohort(table[[*_OWN_NAMES, *names]], inputs, score, {"rows": len(table)}, subgroups=subgroups)
@@ -64,7 +65,7 @@ def read_cohort(path: Path, settings: TableSettings) -> Cohort:
 def _columns(file: TableFile, settings: TableSettings) -> list[Column]:
     """Those that might be inputs, the score and the subgroups, in order of name."""
     unread = {settings.outcome, settings.patient_id, *settings.ignore} - {*settings.subgroups}
-    names = sorted(set(file.cells) - unread, key=str.casefold)
+    names = sorted(set(file.cells.columns) - unread, key=str.casefold)
     numbers = {*settings.numbers, *filter(None, [settings.severity_score])}
     categories = {*settings.categories, *filter(_names_an_id, settings.subgroups)} - numbers
     ids = [name for name in names if _names_an_id(name) and name not in categories | numbers]
@@ -134,4 +135,4 @@ def _id_text(file: TableFile, name: str) -> pd.Series:
 
 
 def _names_an_id(name: str) -> bool:
-    return is_id_column(name) or bool(_NAME_OF_A_PATIENT.fullmatch(name))
+    return bool(_ID_COLUMN.fullmatch(name) or _NAME_OF_A_PATIENT.fullmatch(name))

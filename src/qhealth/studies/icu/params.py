@@ -8,10 +8,12 @@ from qhealth.evaluation.settings import ExplainSettings
 from qhealth.features.settings import PreprocessSettings, SplitSettings
 from qhealth.models.settings import (
     BoostingSettings,
+    Calibration,
     CircuitSettings,
     DnnSettings,
     EncoderSettings,
     ForestSettings,
+    Fraction,
     HqmlSettings,
     Imbalance,
     LogisticSettings,
@@ -29,8 +31,10 @@ class IcuParams(Record):
     simulated_patients: PositiveInt
     table: TableSettings
     split: SplitSettings
+    training_fraction: Fraction
     preprocess: PreprocessSettings
     imbalance: Imbalance
+    calibration: Calibration
     training: Recipe
     encoder: EncoderSettings
     circuit: CircuitSettings
