@@ -64,6 +64,8 @@ def test_both_countries_are_scored_and_the_commands_repeat_the_predictions():
             assert Path(*out).exists()
 
     model = "models/heat/qsm_poisson"
+    tested = json.loads(Path(model, "manifest.json").read_text())["performance"]["figures"]
+    assert tested["d2_low"] < tested["d2"] == pytest.approx(metrics["us"]["qsm_poisson"]["d2"], abs=1e-4)
     extract = ["extract", "weather", "raw/catalonia_climate.csv", "--model", model, "-o", "rows.csv"]
     for command in extract, ["score", model, "rows.csv", "-o", "scores.csv"]:
         assert CliRunner().invoke(app, command, catch_exceptions=False).exit_code == 0
