@@ -12,14 +12,13 @@ from qhealth.sources.cohort import Cohort
 from qhealth.sources.column_kinds import infer_column, parse_inferred, read_outcome
 from qhealth.sources.giveaway import sign_of_giving_away
 from qhealth.sources.icu_choice import TableSettings
-from qhealth.sources.table_file import TableFile, read_table
+from qhealth.sources.table_file import TableFile, is_id_column, read_table
 from qhealth.sources.table_values import plain_text
 
 # Each level takes a column of the models' matrix, and imputation grows with the cube of their number.
 MAX_LEVELS = 100
 MAX_MATRIX_COLUMNS = 1000
 _OWN_NAMES = ("stay_id", "subject_id", "died")
-_ID_COLUMN = re.compile(r"(?i:id|mrn|(record|stay)id|.*[ _.\-]id)|.*[a-z]I[dD]")
 _NAME_OF_A_PATIENT = re.compile(
     r"(patient|subject|person|participant|pt)[ _.\-]?(n[or]|num|number|code|key)?|(p|u?subj)id", re.I
 )
@@ -135,4 +134,4 @@ def _id_text(file: TableFile, name: str) -> pd.Series:
 
 
 def _names_an_id(name: str) -> bool:
-    return bool(_ID_COLUMN.fullmatch(name) or _NAME_OF_A_PATIENT.fullmatch(name))
+    return is_id_column(name) or bool(_NAME_OF_A_PATIENT.fullmatch(name))
