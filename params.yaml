@@ -153,3 +153,15 @@ heat:
 experiments: # on the ICU cohort, and only on request: dvc repro experiments/dvc.yaml
   cross_validation:
     folds: 5
+
+  tuning: # every combination, beside the settings above; the best on validation rows is kept
+    # The baselines' grids are the paper's. Each quantum setting is fitted at every input scale: 24 fits to XGBoost's 27.
+    hqml: {depth: [1, 3, 5], latent: [16, 32], learning_rate: [0.0005, 0.005]}
+    quantum_only: {depth: [1, 3, 5], components: [16, 32], learning_rate: [0.0005, 0.005]}
+    xgboost: {max_depth: [4, 6, 8], learning_rate: [0.01, 0.05, 0.1], trees: [300, 500, 700]}
+    random_forest: {trees: [300, 500], max_depth: [null, 20, 30]}
+    logistic: {c: [0.01, 0.1, 1.0, 10.0]}
+    dnn: {learning_rate: [0.0001, 0.0005, 0.001]}
+
+  cost:
+    repeats: 3 # of each model's training

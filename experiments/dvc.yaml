@@ -9,15 +9,55 @@ stages:
     wdir: ..
     cmd: ./stage icu.experiments.cross_validation
     params: [
-      seed, model.depth, icu.split, icu.preprocess, icu.imbalance, icu.training, icu.encoder, icu.circuit, icu.hqml,
-      icu.quantum_only, icu.dnn, icu.xgboost, icu.random_forest, icu.logistic, experiments.cross_validation,
+      seed, model.depth, icu.split, icu.preprocess, icu.imbalance, icu.calibration, icu.training, icu.encoder,
+      icu.circuit, icu.hqml, icu.quantum_only, icu.dnn, icu.xgboost, icu.random_forest, icu.logistic,
+      experiments.cross_validation,
       ]
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet,
       # code
       ]
-    metrics:
+    outs:
       - metrics/experiments/cross_validation.json: {cache: false}
     plots:
       - metrics/experiments/cross_validation.csv:
           {cache: false, template: .dvc/plots/experiment.json, x: model, y: auroc, title: Cross-validated AUROC}
+
+  icu_tuning:
+    desc: Search the paper's grids for the baselines, and like ones for the quantum models
+    wdir: ..
+    cmd: ./stage icu.experiments.tuning
+    params: [
+      seed, model.depth, icu.preprocess, icu.imbalance, icu.calibration, icu.training, icu.encoder,
+      icu.circuit, icu.hqml, icu.quantum_only, icu.dnn, icu.xgboost, icu.random_forest, icu.logistic,
+      icu.bootstrap_samples,
+      experiments.tuning,
+      ]
+    deps: [
+      data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet,
+      # code
+      ]
+    outs:
+      - metrics/experiments/tuning.json: {cache: false}
+    plots:
+      - metrics/experiments/tuning.csv:
+          {cache: false, template: .dvc/plots/experiment.json, x: model, y: auroc, title: Test AUROC after tuning}
+
+  icu_cost:
+    desc: Time each model's training and scoring on one core
+    wdir: ..
+    cmd: ./stage icu.experiments.cost
+    params: [
+      seed, model.depth, icu.preprocess, icu.imbalance, icu.calibration, icu.training, icu.encoder,
+      icu.circuit, icu.hqml, icu.quantum_only, icu.dnn, icu.xgboost, icu.random_forest, icu.logistic,
+      experiments.cost,
+      ]
+    deps: [
+      data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet,
+      # code
+      ]
+    outs:
+      - metrics/experiments/cost.json: {cache: false}
+    plots:
+      - metrics/experiments/cost.csv:
+          {cache: false, template: .dvc/plots/experiment.json, x: model, y: training_seconds, title: Seconds to train}

@@ -55,9 +55,10 @@ def test_an_experiment_is_named_after_its_module_and_declares_what_it_writes(sta
     name, declared = stage.removeprefix("icu_"), EXPERIMENTS[stage]
     assert stage not in DEFAULT
     assert (declared["wdir"], declared["cmd"]) == ("..", f"./stage icu.experiments.{name}")
-    assert {f"metrics/experiments/{name}.json": {"cache": False}} in declared["metrics"]
-    plots = {path: options for plot in declared["plots"] for path, options in plot.items()}
-    assert plots[f"metrics/experiments/{name}.csv"]["cache"] is False
+    if ROOT / "src/qhealth/studies/icu/experiments/output.py" in code_of(module_of(stage)):
+        assert {f"metrics/experiments/{name}.json": {"cache": False}} in declared["outs"]
+        plots = {path: options for plot in declared["plots"] for path, options in plot.items()}
+        assert plots[f"metrics/experiments/{name}.csv"]["cache"] is False
 
 
 def test_the_default_pipeline_needs_no_experiment():

@@ -11,7 +11,7 @@ from qhealth.evaluation.ranking import Ranking
 from qhealth.features.settings import SplitSettings
 from qhealth.studies.icu.experiments.folds import fold_parts
 from qhealth.studies.icu.experiments.output import write_experiment
-from qhealth.studies.icu.experiments.paper_models import NAMES, PARTS, Prepared, Settings, fit_and_score, prepare
+from qhealth.studies.icu.experiments.paper_models import PARTS, Prepared, Settings, against_xgboost, fit_and_score, prepare
 from qhealth.studies.icu.experiments.params import CrossValidationSettings
 from qhealth.studies.icu.files import COHORT_FACTS, OUTCOME, CohortFacts, read_part
 from qhealth.studies.stage import param, run
@@ -21,22 +21,22 @@ from qhealth.studies.sweep import run_tasks
 def main() -> None:
     facts, settings = CohortFacts.read(COHORT_FACTS), Settings.from_params()
     folds, shares = param("experiments.cross_validation", CrossValidationSettings).folds, param("icu.split", SplitSettings)
-    columns = dict.fromkeys(column.name for column in (*facts.inputs, facts.severity_score))
+    columns = dict.fromkeys(column.name for column in (*facts.inputs, facts.severity_score) if column)
     cohort = pd.concat([read_part("train"), read_part("validation")], ignore_index=True)
     parts = fold_parts(cohort["subject_id"], cohort[OUTCOME], folds, shares.validation / (1 - shares.test), settings.seed)
 
     prepared = run_tasks("cross_validation", _prepare, parts, (cohort[[*columns, OUTCOME]], facts, settings))
-    tasks = list(product(NAMES, range(folds)))
+    names = list(prepared[0])
+    tasks = list(product(names, range(folds)))
     scores = pd.DataFrame(
         run_tasks("cross_validation", _score, tasks, (prepared, settings)), pd.MultiIndex.from_tuples(tasks)
     )
 
-    models = {name: _summary(scores.xs(name), folds) for name in NAMES}
-    aurocs = {name: scores["auroc"].xs(name).to_numpy() for name in NAMES}
-    leads = {name: fold_mean(aurocs["hqml"] - aurocs[name], folds) for name in NAMES if name != "hqml"}
-    points = pd.DataFrame(models).T.rename(columns={"auroc_low": "low", "auroc_high": "high"})
+    models = {name: _summary(scores.xs(name), folds) for name in names}
+    aurocs = {name: scores["auroc"].xs(name).to_numpy() for name in names}
+    leads = {name: fold_mean(aurocs["hqml"] - aurocs[name], folds) for name in names if name != "hqml"}
+    points = pd.DataFrame(models).T
     lead = leads["xgboost"]
-    standing = "above" if lead.low > 0 else "below" if lead.high < 0 else "not shown to differ from"
     write_experiment(
         "cross_validation",
         title=f"AUROC over {folds} folds",
@@ -44,7 +44,7 @@ def main() -> None:
         x="model",
         y="auroc",
         points=points.reset_index(names="model"),
-        verdict=f"HQML is {standing} XGBoost: {lead.value:+.3f} AUROC (95% CI {lead.low:+.3f} to {lead.high:+.3f}).",
+        verdict=against_xgboost(lead.value, lead.low, lead.high),
         metrics={"folds": folds, "patients": cohort["subject_id"].nunique()}
         | models
         | {f"hqml_vs_{name}": lead._asdict() for name, lead in leads.items()},
@@ -58,7 +58,7 @@ def _prepare(parts: pd.Series, shared: tuple[pd.DataFrame, CohortFacts, Settings
 
 def _score(task: tuple[str, int], shared: tuple[Sequence[Prepared], Settings]) -> dict[str, float]:
     (name, fold), (prepared, settings) = task, shared
-    outcome, risk = prepared[fold].inputs.test.outcome, fit_and_score(name, prepared[fold], settings).test_risk
+    outcome, risk = prepared[fold][name].test.outcome, fit_and_score(name, prepared[fold], settings).test_risk
     auroc, auprc = Ranking(outcome, risk).areas()
     calibration = calibration_metrics(outcome, risk)
     return {"auroc": auroc, "auprc": auprc} | {key: calibration[key] for key in ("brier", "calibration_slope")}

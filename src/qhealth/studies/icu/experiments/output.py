@@ -13,12 +13,13 @@ def write_experiment(
 ) -> None:
     """Write metrics/experiments/NAME.json and NAME.csv.
 
-    `x` and `y` name columns of `points`. Each `series` is one line, and `low` and `high` bound `y`. Points without
-    these columns form one series, whose bounds are `y` itself. Points are aggregates, never patients.
+    `x` and `y` name columns of `points`. Each `series` is one line, and `low` and `high` (or Y_low and Y_high) bound
+    `y`. Without these, the points form one series whose bounds are `y` itself. They are aggregates, never patients.
     """
     labels = {"source": source, "title": title, "x": x, "y": y, "verdict": verdict}
     if clashes := labels.keys() & metrics.keys():
         raise ValueError(f"The metrics of {name} cannot be named {', '.join(sorted(clashes))}.")
+    points = points.rename(columns={f"{y}_{end}": end for end in ("low", "high") if end not in points})
     defaults = {"low": points[y], "high": points[y], "series": name}
     points = points.assign(**{column: value for column, value in defaults.items() if column not in points})
     first = list(dict.fromkeys([x, y, *defaults]))

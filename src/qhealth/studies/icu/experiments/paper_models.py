@@ -10,12 +10,13 @@ from qhealth.features.preprocess import Preprocessor
 from qhealth.features.settings import PreprocessSettings
 from qhealth.models import settings as kinds
 from qhealth.models.boosting import fit_xgboost
-from qhealth.models.calibration import Platt
+from qhealth.models.calibration import CALIBRATIONS
 from qhealth.models.dnn import fit_dnn
 from qhealth.models.encoder import pretrain_encoder
 from qhealth.models.estimator import Estimator, Floats, Rows
 from qhealth.models.forest import fit_forest
 from qhealth.models.hqml import fit_hqml
+from qhealth.models.imbalance import rebalanced
 from qhealth.models.linear import fit_logistic
 from qhealth.models.quantum_only import fit_quantum_only
 from qhealth.schema import Record
@@ -32,6 +33,7 @@ class Settings(Record):
     depth: kinds.Depth
     preprocess: PreprocessSettings
     imbalance: kinds.Imbalance
+    calibration: kinds.Calibration
     training: kinds.Recipe
     encoder: kinds.EncoderSettings
     circuit: kinds.CircuitSettings
@@ -49,6 +51,7 @@ class Settings(Record):
             depth=param("model.depth", kinds.Depth),
             preprocess=param("icu.preprocess", PreprocessSettings),
             imbalance=param("icu.imbalance", kinds.Imbalance),
+            calibration=param("icu.calibration", kinds.Calibration),
             training=param("icu.training", kinds.Recipe),
             encoder=param("icu.encoder", kinds.EncoderSettings),
             circuit=param("icu.circuit", kinds.CircuitSettings),
@@ -67,14 +70,8 @@ class Matrices(NamedTuple):
     test: Rows
 
 
-class Prepared(NamedTuple):
-    """Preprocessed rows: all the inputs, and the severity score alone."""
-
-    inputs: Matrices
-    score: Matrices
-
-    def of(self, name: str) -> Matrices:
-        return self.score if name == "saps2" else self.inputs
+# Each model's preprocessed rows.
+Prepared = dict[str, Matrices]
 
 
 class Scored(NamedTuple):
@@ -82,24 +79,32 @@ class Scored(NamedTuple):
     test_risk: Floats
 
 
+def fit_preprocessor(train: pd.DataFrame, facts: CohortFacts, settings: Settings) -> Preprocessor:
+    return Preprocessor.fit(train, facts.inputs, settings.preprocess, np.random.default_rng(settings.seed))
+
+
 def prepare(tables: Mapping[str, pd.DataFrame], facts: CohortFacts, settings: Settings) -> Prepared:
-    """Learn imputation and scaling from the "train" table, and apply them to each of `PARTS`."""
+    """Learn imputation and scaling from the "train" table, and apply them to each of `PARTS`.
+
+    A cohort without a severity score gets no `saps2`.
+    """
 
     def matrices(preprocessor: Preprocessor) -> Matrices:
         return Matrices(
             *(Rows.weighted(preprocessor.transform(tables[part]), tables[part][OUTCOME].to_numpy()) for part in PARTS)
         )
 
-    train, rng = tables["train"], np.random.default_rng(settings.seed)
-    return Prepared(
-        matrices(Preprocessor.fit(train, facts.inputs, settings.preprocess, rng)),
-        matrices(Preprocessor.fit(train, [facts.severity_score], SCORE_ALONE, rng)),
-    )
+    prepared = dict.fromkeys(NAMES, matrices(fit_preprocessor(tables["train"], facts, settings)))
+    del prepared["saps2"]
+    if score := facts.severity_score:
+        prepared["saps2"] = matrices(Preprocessor.fit(tables["train"], [score], SCORE_ALONE, np.random.default_rng(0)))
+    return prepared
 
 
 def fit(name: str, unweighted: Rows, validation: Rows, settings: Settings) -> Estimator:
     """HQML's fit includes pre-training its encoder."""
-    train, seed = Rows.weighted(unweighted.features, unweighted.outcome, settings.imbalance), settings.seed
+    seed = settings.seed
+    train = rebalanced(unweighted.features, unweighted.outcome, settings.imbalance, seed)
     quantum = settings.circuit, settings.depth, settings.training, seed
     match name:
         case "hqml":
@@ -122,7 +127,14 @@ def fit(name: str, unweighted: Rows, validation: Rows, settings: Settings) -> Es
 
 def fit_and_score(name: str, prepared: Prepared, settings: Settings) -> Scored:
     """Fit, calibrate on the validation rows, and give the test rows their risks."""
-    train, validation, test = prepared.of(name)
+    train, validation, test = prepared[name]
     estimator = fit(name, train, validation, settings)
     logits = estimator.logits(validation.features)
-    return Scored(logits, Platt.fit(logits, validation.outcome).risk(estimator.logits(test.features)))
+    calibration = CALIBRATIONS[settings.calibration](logits, validation.outcome)
+    return Scored(logits, calibration.risk(estimator.logits(test.features)))
+
+
+def against_xgboost(lead: float, low: float, high: float) -> str:
+    """The verdict on HQML's AUROC minus XGBoost's, from its 95% interval."""
+    standing = "above" if low > 0 else "below" if high < 0 else "not shown to differ from"
+    return f"HQML is {standing} XGBoost: {lead:+.3f} AUROC (95% CI {low:+.3f} to {high:+.3f})."
