@@ -11,7 +11,14 @@ from qhealth.evaluation.ranking import Ranking
 from qhealth.features.settings import SplitSettings
 from qhealth.studies.icu.experiments.folds import fold_parts
 from qhealth.studies.icu.experiments.output import write_experiment
-from qhealth.studies.icu.experiments.paper_models import PARTS, Prepared, Settings, against_xgboost, fit_and_score, prepare
+from qhealth.studies.icu.experiments.paper_models import (
+    PARTS,
+    Prepared,
+    Settings,
+    against_xgboost,
+    fit_and_score,
+    prepare,
+)
 from qhealth.studies.icu.experiments.params import CrossValidationSettings
 from qhealth.studies.icu.files import COHORT_FACTS, OUTCOME, CohortFacts, read_part
 from qhealth.studies.stage import param, run
@@ -20,10 +27,15 @@ from qhealth.studies.sweep import run_tasks
 
 def main() -> None:
     facts, settings = CohortFacts.read(COHORT_FACTS), Settings.from_params()
-    folds, shares = param("experiments.cross_validation", CrossValidationSettings).folds, param("icu.split", SplitSettings)
+    folds, shares = (
+        param("experiments.cross_validation", CrossValidationSettings).folds,
+        param("icu.split", SplitSettings),
+    )
     columns = dict.fromkeys(column.name for column in (*facts.inputs, facts.severity_score) if column)
     cohort = pd.concat([read_part("train"), read_part("validation")], ignore_index=True)
-    parts = fold_parts(cohort["subject_id"], cohort[OUTCOME], folds, shares.validation / (1 - shares.test), settings.seed)
+    parts = fold_parts(
+        cohort["subject_id"], cohort[OUTCOME], folds, shares.validation / (1 - shares.test), settings.seed
+    )
 
     prepared = run_tasks("cross_validation", _prepare, parts, (cohort[[*columns, OUTCOME]], facts, settings))
     names = list(prepared[0])
