@@ -65,14 +65,15 @@ stages:
   icu_split:
     desc: Assign patients to training, validation and test
     cmd: ./stage icu.split
-    params: [seed, icu.split]
+    params: [seed, icu.split, icu.training_fraction]
     deps: [
       data/icu/cohort.parquet,
       # code
       stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/features/__init__.py,
-      src/qhealth/features/settings.py, src/qhealth/features/split.py, src/qhealth/schema.py,
-      src/qhealth/studies/__init__.py, src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py,
-      src/qhealth/studies/icu/split.py, src/qhealth/studies/stage.py,
+      src/qhealth/features/settings.py, src/qhealth/features/split.py, src/qhealth/models/__init__.py,
+      src/qhealth/models/settings.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
+      src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/split.py,
+      src/qhealth/studies/stage.py,
       ]
     outs:
       - data/icu/split.parquet: {remote: restricted}
@@ -102,11 +103,11 @@ stages:
       # code
       stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/features/__init__.py,
       src/qhealth/features/mice.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
-      src/qhealth/models/__init__.py, src/qhealth/models/encoder.py, src/qhealth/models/estimator.py,
-      src/qhealth/models/network.py, src/qhealth/models/settings.py, src/qhealth/models/training.py,
-      src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
-      src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/pretrain.py,
-      src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py,
+      src/qhealth/models/__init__.py, src/qhealth/models/adam.py, src/qhealth/models/encoder.py,
+      src/qhealth/models/estimator.py, src/qhealth/models/imbalance.py, src/qhealth/models/network.py,
+      src/qhealth/models/settings.py, src/qhealth/models/training.py, src/qhealth/progress.py, src/qhealth/schema.py,
+      src/qhealth/studies/__init__.py, src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py,
+      src/qhealth/studies/icu/pretrain.py, src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - data/icu/encoder: {remote: restricted}
@@ -116,20 +117,21 @@ stages:
   icu_train_hqml:
     desc: Train the paper's hybrid model
     cmd: ./stage icu.train_hqml
-    params: [seed, model.depth, icu.hqml, icu.circuit, icu.training, icu.imbalance]
+    params: [seed, model.depth, icu.hqml, icu.circuit, icu.training, icu.imbalance, icu.calibration]
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor, data/icu/encoder,
       # code
       stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/features/__init__.py,
       src/qhealth/features/mice.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
-      src/qhealth/models/__init__.py, src/qhealth/models/bundle.py, src/qhealth/models/calibration.py,
-      src/qhealth/models/circuit_network.py, src/qhealth/models/encoder.py, src/qhealth/models/estimator.py,
-      src/qhealth/models/hqml.py, src/qhealth/models/manifest.py, src/qhealth/models/network.py,
-      src/qhealth/models/settings.py, src/qhealth/models/training.py, src/qhealth/progress.py,
-      src/qhealth/quantum/__init__.py, src/qhealth/quantum/circuits.py, src/qhealth/quantum/engine,
-      src/qhealth/quantum/layer.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
-      src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/train.py,
-      src/qhealth/studies/icu/train_hqml.py, src/qhealth/studies/stage.py,
+      src/qhealth/models/__init__.py, src/qhealth/models/adam.py, src/qhealth/models/bundle.py,
+      src/qhealth/models/calibration.py, src/qhealth/models/circuit_network.py, src/qhealth/models/device.py,
+      src/qhealth/models/encoder.py, src/qhealth/models/estimator.py, src/qhealth/models/hqml.py,
+      src/qhealth/models/imbalance.py, src/qhealth/models/manifest.py, src/qhealth/models/network.py,
+      src/qhealth/models/readout.py, src/qhealth/models/settings.py, src/qhealth/models/training.py,
+      src/qhealth/progress.py, src/qhealth/quantum/__init__.py, src/qhealth/quantum/circuits.py,
+      src/qhealth/quantum/engine, src/qhealth/quantum/layer.py, src/qhealth/quantum/noise.py, src/qhealth/schema.py,
+      src/qhealth/studies/__init__.py, src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py,
+      src/qhealth/studies/icu/train.py, src/qhealth/studies/icu/train_hqml.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - models/icu/hqml: {remote: restricted}
@@ -138,17 +140,19 @@ stages:
   icu_train_quantum_only:
     desc: Train the circuit alone
     cmd: ./stage icu.train_quantum_only
-    params: [seed, model.depth, icu.quantum_only, icu.circuit, icu.training, icu.imbalance]
+    params: [seed, model.depth, icu.quantum_only, icu.circuit, icu.training, icu.imbalance, icu.calibration]
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor,
       # code
       stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/features/__init__.py,
       src/qhealth/features/mice.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
-      src/qhealth/models/__init__.py, src/qhealth/models/bundle.py, src/qhealth/models/calibration.py,
-      src/qhealth/models/circuit_network.py, src/qhealth/models/estimator.py, src/qhealth/models/manifest.py,
-      src/qhealth/models/network.py, src/qhealth/models/quantum_only.py, src/qhealth/models/settings.py,
-      src/qhealth/models/training.py, src/qhealth/progress.py, src/qhealth/quantum/__init__.py,
-      src/qhealth/quantum/circuits.py, src/qhealth/quantum/engine, src/qhealth/quantum/layer.py, src/qhealth/schema.py,
+      src/qhealth/models/__init__.py, src/qhealth/models/adam.py, src/qhealth/models/bundle.py,
+      src/qhealth/models/calibration.py, src/qhealth/models/circuit_network.py, src/qhealth/models/device.py,
+      src/qhealth/models/estimator.py, src/qhealth/models/imbalance.py, src/qhealth/models/manifest.py,
+      src/qhealth/models/network.py, src/qhealth/models/quantum_only.py, src/qhealth/models/readout.py,
+      src/qhealth/models/settings.py, src/qhealth/models/training.py, src/qhealth/progress.py,
+      src/qhealth/quantum/__init__.py, src/qhealth/quantum/circuits.py, src/qhealth/quantum/engine,
+      src/qhealth/quantum/layer.py, src/qhealth/quantum/noise.py, src/qhealth/schema.py,
       src/qhealth/studies/__init__.py, src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py,
       src/qhealth/studies/icu/train.py, src/qhealth/studies/icu/train_quantum_only.py, src/qhealth/studies/stage.py,
       ]
@@ -159,17 +163,17 @@ stages:
   icu_train_xgboost:
     desc: Train XGBoost
     cmd: ./stage icu.train_xgboost
-    params: [seed, icu.xgboost, icu.imbalance]
+    params: [seed, icu.xgboost, icu.imbalance, icu.calibration]
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor,
       # code
       stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/features/__init__.py,
       src/qhealth/features/mice.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
       src/qhealth/models/__init__.py, src/qhealth/models/boosting.py, src/qhealth/models/bundle.py,
-      src/qhealth/models/calibration.py, src/qhealth/models/estimator.py, src/qhealth/models/manifest.py,
-      src/qhealth/models/settings.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
-      src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/train.py,
-      src/qhealth/studies/icu/train_xgboost.py, src/qhealth/studies/stage.py,
+      src/qhealth/models/calibration.py, src/qhealth/models/estimator.py, src/qhealth/models/imbalance.py,
+      src/qhealth/models/manifest.py, src/qhealth/models/settings.py, src/qhealth/schema.py,
+      src/qhealth/studies/__init__.py, src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py,
+      src/qhealth/studies/icu/train.py, src/qhealth/studies/icu/train_xgboost.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - models/icu/xgboost: {remote: restricted}
@@ -178,17 +182,17 @@ stages:
   icu_train_random_forest:
     desc: Train the random forest
     cmd: ./stage icu.train_random_forest
-    params: [seed, icu.random_forest, icu.imbalance]
+    params: [seed, icu.random_forest, icu.imbalance, icu.calibration]
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor,
       # code
       stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/features/__init__.py,
       src/qhealth/features/mice.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
       src/qhealth/models/__init__.py, src/qhealth/models/bundle.py, src/qhealth/models/calibration.py,
-      src/qhealth/models/estimator.py, src/qhealth/models/forest.py, src/qhealth/models/manifest.py,
-      src/qhealth/models/settings.py, src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
-      src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/train.py,
-      src/qhealth/studies/icu/train_random_forest.py, src/qhealth/studies/stage.py,
+      src/qhealth/models/estimator.py, src/qhealth/models/forest.py, src/qhealth/models/imbalance.py,
+      src/qhealth/models/manifest.py, src/qhealth/models/settings.py, src/qhealth/progress.py, src/qhealth/schema.py,
+      src/qhealth/studies/__init__.py, src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py,
+      src/qhealth/studies/icu/train.py, src/qhealth/studies/icu/train_random_forest.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - models/icu/random_forest: {remote: restricted}
@@ -197,17 +201,17 @@ stages:
   icu_train_logistic:
     desc: Train logistic regression
     cmd: ./stage icu.train_logistic
-    params: [icu.logistic, icu.imbalance]
+    params: [seed, icu.logistic, icu.imbalance, icu.calibration]
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor,
       # code
       stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/features/__init__.py,
       src/qhealth/features/mice.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
       src/qhealth/models/__init__.py, src/qhealth/models/bundle.py, src/qhealth/models/calibration.py,
-      src/qhealth/models/estimator.py, src/qhealth/models/linear.py, src/qhealth/models/manifest.py,
-      src/qhealth/models/settings.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
-      src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/train.py,
-      src/qhealth/studies/icu/train_logistic.py, src/qhealth/studies/stage.py,
+      src/qhealth/models/estimator.py, src/qhealth/models/imbalance.py, src/qhealth/models/linear.py,
+      src/qhealth/models/manifest.py, src/qhealth/models/settings.py, src/qhealth/schema.py,
+      src/qhealth/studies/__init__.py, src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py,
+      src/qhealth/studies/icu/train.py, src/qhealth/studies/icu/train_logistic.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - models/icu/logistic: {remote: restricted}
@@ -216,18 +220,18 @@ stages:
   icu_train_dnn:
     desc: Train the deep neural network
     cmd: ./stage icu.train_dnn
-    params: [seed, icu.dnn, icu.training, icu.imbalance]
+    params: [seed, icu.dnn, icu.training, icu.imbalance, icu.calibration]
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor,
       # code
       stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/features/__init__.py,
       src/qhealth/features/mice.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
-      src/qhealth/models/__init__.py, src/qhealth/models/bundle.py, src/qhealth/models/calibration.py,
-      src/qhealth/models/dnn.py, src/qhealth/models/estimator.py, src/qhealth/models/manifest.py,
-      src/qhealth/models/network.py, src/qhealth/models/settings.py, src/qhealth/models/training.py,
-      src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
-      src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/train.py,
-      src/qhealth/studies/icu/train_dnn.py, src/qhealth/studies/stage.py,
+      src/qhealth/models/__init__.py, src/qhealth/models/adam.py, src/qhealth/models/bundle.py,
+      src/qhealth/models/calibration.py, src/qhealth/models/dnn.py, src/qhealth/models/estimator.py,
+      src/qhealth/models/imbalance.py, src/qhealth/models/manifest.py, src/qhealth/models/network.py,
+      src/qhealth/models/settings.py, src/qhealth/models/training.py, src/qhealth/progress.py, src/qhealth/schema.py,
+      src/qhealth/studies/__init__.py, src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py,
+      src/qhealth/studies/icu/train.py, src/qhealth/studies/icu/train_dnn.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - models/icu/dnn: {remote: restricted}
@@ -236,17 +240,17 @@ stages:
   icu_train_saps2:
     desc: Train a model of the severity score alone
     cmd: ./stage icu.train_saps2
-    params: [icu.imbalance]
+    params: [seed, icu.imbalance, icu.calibration]
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet,
       # code
       stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/features/__init__.py,
       src/qhealth/features/mice.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
       src/qhealth/models/__init__.py, src/qhealth/models/bundle.py, src/qhealth/models/calibration.py,
-      src/qhealth/models/estimator.py, src/qhealth/models/linear.py, src/qhealth/models/manifest.py,
-      src/qhealth/models/settings.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
-      src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/train.py,
-      src/qhealth/studies/icu/train_saps2.py, src/qhealth/studies/stage.py,
+      src/qhealth/models/estimator.py, src/qhealth/models/imbalance.py, src/qhealth/models/linear.py,
+      src/qhealth/models/manifest.py, src/qhealth/models/settings.py, src/qhealth/schema.py,
+      src/qhealth/studies/__init__.py, src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py,
+      src/qhealth/studies/icu/train.py, src/qhealth/studies/icu/train_saps2.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - models/icu/saps2: {remote: restricted}
@@ -589,15 +593,15 @@ stages:
       stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/features/__init__.py,
       src/qhealth/features/heat/__init__.py, src/qhealth/features/heat/columns.py,
       src/qhealth/features/heat/reduction.py, src/qhealth/features/heat/settings.py, src/qhealth/models/__init__.py,
-      src/qhealth/models/estimator.py, src/qhealth/models/heat/__init__.py, src/qhealth/models/heat/bundle.py,
-      src/qhealth/models/heat/description.py, src/qhealth/models/heat/estimator.py, src/qhealth/models/heat/interval.py,
-      src/qhealth/models/heat/qsm.py, src/qhealth/models/heat/settings.py, src/qhealth/models/manifest.py,
-      src/qhealth/models/network.py, src/qhealth/models/settings.py, src/qhealth/models/training.py,
-      src/qhealth/progress.py, src/qhealth/quantum/__init__.py, src/qhealth/quantum/circuits.py,
-      src/qhealth/quantum/engine, src/qhealth/quantum/layer.py, src/qhealth/quantum/sequential.py,
-      src/qhealth/schema.py, src/qhealth/studies/__init__.py, src/qhealth/studies/heat/__init__.py,
-      src/qhealth/studies/heat/files.py, src/qhealth/studies/heat/train.py, src/qhealth/studies/heat/train_qsm.py,
-      src/qhealth/studies/stage.py,
+      src/qhealth/models/adam.py, src/qhealth/models/estimator.py, src/qhealth/models/heat/__init__.py,
+      src/qhealth/models/heat/bundle.py, src/qhealth/models/heat/description.py, src/qhealth/models/heat/estimator.py,
+      src/qhealth/models/heat/interval.py, src/qhealth/models/heat/qsm.py, src/qhealth/models/heat/settings.py,
+      src/qhealth/models/imbalance.py, src/qhealth/models/manifest.py, src/qhealth/models/network.py,
+      src/qhealth/models/settings.py, src/qhealth/models/training.py, src/qhealth/progress.py,
+      src/qhealth/quantum/__init__.py, src/qhealth/quantum/circuits.py, src/qhealth/quantum/engine,
+      src/qhealth/quantum/layer.py, src/qhealth/quantum/sequential.py, src/qhealth/schema.py,
+      src/qhealth/studies/__init__.py, src/qhealth/studies/heat/__init__.py, src/qhealth/studies/heat/files.py,
+      src/qhealth/studies/heat/train.py, src/qhealth/studies/heat/train_qsm.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - models/heat/qsm: {remote: restricted}
