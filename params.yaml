@@ -74,6 +74,7 @@ icu:
   random_forest:
     trees: 500
     min_leaf: 10
+    max_depth: null # null for no limit
 
   logistic:
     c: 0.1 # inverse strength of the L2 penalty

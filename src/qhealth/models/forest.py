@@ -53,7 +53,9 @@ class Forest:
 def fit_forest(train: Rows, settings: ForestSettings, seed: int) -> Forest:
     from sklearn.ensemble import RandomForestClassifier  # Scoring does without it, and starts a second sooner.
 
-    model = RandomForestClassifier(min_samples_leaf=settings.min_leaf, random_state=seed, n_jobs=-1, warm_start=True)
+    model = RandomForestClassifier(
+        max_depth=settings.max_depth, min_samples_leaf=settings.min_leaf, random_state=seed, n_jobs=-1, warm_start=True
+    )
     sizes = [*range(_TREES_A_STEP, settings.trees, _TREES_A_STEP), settings.trees]
     for size in track(sizes, f"Random forest, batches of {_TREES_A_STEP} trees", len(sizes)):
         model.set_params(n_estimators=size).fit(train.features, train.outcome, sample_weight=train.weight)
