@@ -93,3 +93,11 @@ def test_dvc_sends_nothing_unasked():
 @pytest.mark.parametrize("module", ["qhealth.studies.icu.train_xgboost", "qhealth.cli.main"])
 def test_boosting_and_the_command_line_start_without_torch(module):
     subprocess.run([sys.executable, "-c", f"import sys, {module}; sys.exit('torch' in sys.modules)"], check=True)
+
+
+def test_no_experiment_has_a_cached_output():
+    """Until such a stage has run, plain `dvc pull` and `dvc checkout` fail."""
+    outputs = [
+        out for stage in EXPERIMENTS.values() for kind in ("outs", "metrics", "plots") for out in stage.get(kind, [])
+    ]
+    assert [out for out in outputs if isinstance(out, str) or next(iter(out.values())).get("cache", True)] == []
