@@ -1,4 +1,3 @@
-import errno
 import importlib
 import os
 import resource
@@ -8,11 +7,13 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
 import dask
 import numpy as np
+import pandas as pd
 import pytest
 from distributed import LocalCluster
 from support.stage_code import PIPELINES, ROOT
@@ -21,6 +22,8 @@ from support.sweep_tasks import draw, logged
 import qhealth
 from qhealth.errors import InputError
 from qhealth.studies import sweep
+from qhealth.studies.metrics import write_plot
+from qhealth.studies.stage import run
 from qhealth.studies.sweep import SCHEDULER, STORE, run_tasks
 
 SEEDS = list(range(6))
@@ -151,18 +154,31 @@ def test_a_damaged_result_is_made_again(shared):
     assert run_tasks("test", logged, SEEDS, shared) == expected
 
 
-def test_a_full_disk_leaves_no_partial_result_and_loses_no_earlier_one(shared):
-    run_tasks("test", logged, [0, 1], shared)
-    before, limits = stored(), resource.getrlimit(resource.RLIMIT_FSIZE)
-    # The kernel then cuts a write short, as on a full disk.
+@contextmanager
+def nearly_full_disk():
+    """The kernel cuts each file short at 100 bytes."""
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (100, limits[1]))
     try:
-        with pytest.raises(OSError, match=str(errno.EFBIG)):
-            run_tasks("test", logged, [0, 1, 2], shared)
+        yield
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+
+
+def test_a_full_disk_leaves_no_partial_result_and_loses_no_earlier_one(shared):
+    run_tasks("test", logged, [0, 1], shared)
+    before = stored()
+    with pytest.raises(SystemExit, match=f"Error: .*{STORE}/test/"), nearly_full_disk():
+        run(partial(run_tasks, "test", logged, [0, 1, 2], shared))
     assert stored() == before
     assert seeds_run(logged, [0, 1, 2], shared) == [2]
+
+
+def test_a_full_disk_leaves_the_earlier_plot_and_no_part_of_the_new_one(shared):
+    write_plot("curve", pd.DataFrame({"x": [1]}), "made_up")
+    with pytest.raises(SystemExit, match=r"Error: .*curve\.csv"), nearly_full_disk():
+        run(partial(write_plot, "curve", pd.DataFrame({"x": range(100)}), "made_up"))
+    assert [file.read_text() for file in Path("metrics/plots").iterdir()] == ["x,source\n1,made_up\n"]
 
 
 def test_two_runs_at_once_in_one_store_each_get_their_own_results(shared):
@@ -190,6 +206,9 @@ def test_a_cluster_that_loses_a_worker_and_local_cores_give_the_results_of_one_p
     monkeypatch.setattr("joblib._parallel_backends.cpu_count", lambda: 2)
     assert run_tasks("cores", logged, SEEDS, shared) == expected
     assert os.getpid() not in {process for _, process in starts()}
+    Path("kill-8").touch()
+    with pytest.raises(InputError, match="A worker was lost"):
+        run_tasks("cores", logged, [8], shared)
 
     Path("starts").write_text("")
     Path("hold-2").touch()
@@ -214,6 +233,14 @@ def test_a_cluster_that_loses_a_worker_and_local_cores_give_the_results_of_one_p
             with pytest.raises(InputError, match="Task 9 failed"):
                 run_tasks("test", logged, [9], shared)
             assert {process for _, process in starts()} == {worker.pid for worker in workers}
+
+            Path("hold-7").touch()
+            with dask.config.set({"distributed.comm.timeouts.connect": "1s"}):
+                running = pool.submit(run_tasks, "test", logged, [7], shared)
+                wait_until(lambda: running.done() or 7 in dict(starts()))
+                cluster.close()
+                with pytest.raises(InputError, match=r"The scheduler at .* was lost"):
+                    running.result(timeout=60)
         finally:
             for worker in workers:
                 worker.kill()

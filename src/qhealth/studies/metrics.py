@@ -8,12 +8,15 @@ from typing import Any
 
 import pandas as pd
 
+from qhealth.studies.stage import write_whole
+
 METRICS = Path("metrics")
 _DECIMALS = 4
 
 
 def write_metrics(name: str, metrics: Mapping[str, Any]) -> None:
-    _write(METRICS / f"{name}.json", json.dumps(_rounded(metrics), indent=2, allow_nan=False) + "\n")
+    text = json.dumps(_rounded(metrics), indent=2, allow_nan=False) + "\n"
+    write_whole(METRICS / f"{name}.json", text.encode())
 
 
 def write_plot(name: str, points: pd.DataFrame, source: str) -> None:
@@ -21,12 +24,7 @@ def write_plot(name: str, points: pd.DataFrame, source: str) -> None:
 
 
 def write_points(file: Path, points: pd.DataFrame, source: str) -> None:
-    _write(file, points.round(_DECIMALS).assign(source=source).to_csv(index=False, lineterminator="\n"))
-
-
-def _write(file: Path, text: str) -> None:
-    file.parent.mkdir(parents=True, exist_ok=True)
-    file.write_text(text, encoding="utf-8")
+    write_whole(file, points.round(_DECIMALS).assign(source=source).to_csv(index=False, lineterminator="\n").encode())
 
 
 def _rounded(value: Any) -> Any:

@@ -7,11 +7,11 @@ import pickle
 import threading
 import zlib
 from collections.abc import Callable, Generator, Iterable, Mapping
+from concurrent.futures import BrokenExecutor, CancelledError
 from contextlib import closing
 from functools import partial
 from importlib.metadata import distributions
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 from typing import Any, TypeVar
 
 import cloudpickle
@@ -21,7 +21,7 @@ from threadpoolctl import threadpool_limits
 import qhealth
 from qhealth.errors import InputError
 from qhealth.progress import say, track
-from qhealth.studies.stage import in_checkout
+from qhealth.studies.stage import in_checkout, write_whole
 
 Task = TypeVar("Task")
 Shared = TypeVar("Shared")
@@ -57,12 +57,11 @@ def run_tasks(
         say(f"{name}: {len(results):,} of {len(keyed):,} tasks are already in {folder}")
 
     if waiting := {key: cloudpickle.dumps(task) for key, task in keyed if key not in results}:
-        folder.mkdir(parents=True, exist_ok=True)
         work, address = cloudpickle.dumps((function, shared)), os.environ.get(SCHEDULER)
         runs = _on_cluster(address, waiting, work, software) if address else _on_cores(waiting, work, software)
         with closing(runs):
             for key, result in track(runs, f"{name}, tasks", len(waiting)):
-                _store(folder / key, result)
+                write_whole(folder / key, zlib.compress(result, 1), mode=0o600)
                 results[key] = result
     return [pickle.loads(results[key]) for key, _ in keyed]
 
@@ -70,12 +69,16 @@ def run_tasks(
 def _on_cores(tasks: Mapping[str, bytes], work: bytes, software: Mapping[str, str]) -> Finished:
     with joblib.parallel_config("loky", inner_max_num_threads=1):
         parallel = joblib.Parallel(n_jobs=-1, batch_size=1, return_as="generator_unordered")
-        yield from parallel(joblib.delayed(_run_task)(key, task, work, software) for key, task in tasks.items())
+        try:
+            yield from parallel(joblib.delayed(_run_task)(key, task, work, software) for key, task in tasks.items())
+        except BrokenExecutor as error:
+            raise InputError(f"A worker was lost. If memory is short, lower LOKY_MAX_CPU_COUNT. {error}") from error
 
 
 def _on_cluster(address: str, tasks: Mapping[str, bytes], work: bytes, software: Mapping[str, str]) -> Finished:
     """Not through joblib's Dask backend, which loses data with the worker that held it and ignores a lone worker."""
     try:
+        from dask import config
         from distributed import Client, KilledWorker, as_completed
     except ImportError:
         raise InputError(f"{SCHEDULER} is set, which needs Dask: pip install '.[cluster]'") from None
@@ -84,7 +87,7 @@ def _on_cluster(address: str, tasks: Mapping[str, bytes], work: bytes, software:
         client = Client(address, set_as_default=False)
     except (OSError, TypeError, ValueError) as error:
         raise InputError(f"{SCHEDULER}={address} leads to no Dask scheduler: {error}") from error
-    with client:
+    with client, config.set({"distributed.admin.large-graph-warning-threshold": "1 TB"}):
         say(f"Sending {len(tasks):,} tasks and {len(work) / 1e6:,.1f} MB of data to the workers of {address}")
         if not client.nthreads():
             say("The scheduler has no workers yet. Waiting for some.")
@@ -96,6 +99,8 @@ def _on_cluster(address: str, tasks: Mapping[str, bytes], work: bytes, software:
                 yield future.result()
         except KilledWorker as error:
             raise InputError(f"One task brought down every worker that tried it. Is memory short? {error}") from error
+        except CancelledError as error:
+            raise InputError(f"The scheduler at {address} was lost. Finished tasks are kept, so run again.") from error
 
 
 def _run_task(key: str, task: bytes, work: bytes, software: Mapping[str, str]) -> tuple[str, bytes]:
@@ -134,14 +139,3 @@ def _stored(file: Path) -> bytes | None:
         return zlib.decompress(file.read_bytes())
     except (FileNotFoundError, zlib.error):  # zlib's checksum shows a file that a power cut left incomplete.
         return None
-
-
-def _store(file: Path, result: bytes) -> None:
-    """The file appears whole or not at all, and only its owner can read it."""
-    draft = NamedTemporaryFile(dir=file.parent, suffix=".part", delete=False)  # noqa: SIM115
-    try:
-        with draft:
-            draft.write(zlib.compress(result, 1))
-        Path(draft.name).replace(file)
-    finally:
-        Path(draft.name).unlink(missing_ok=True)
