@@ -101,3 +101,8 @@ def test_no_experiment_has_a_cached_output():
         out for stage in EXPERIMENTS.values() for kind in ("outs", "metrics", "plots") for out in stage.get(kind, [])
     ]
     assert [out for out in outputs if isinstance(out, str) or next(iter(out.values())).get("cache", True)] == []
+
+
+@pytest.mark.parametrize("stage", EXPERIMENTS)
+def test_every_experiment_is_in_the_manual(stage):
+    assert f"`{stage}`" in (ROOT / "docs/experiments.md").read_text(encoding="utf-8")
