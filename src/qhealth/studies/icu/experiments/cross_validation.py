@@ -27,10 +27,8 @@ from qhealth.studies.sweep import run_tasks
 
 def main() -> None:
     facts, settings = CohortFacts.read(COHORT_FACTS), Settings.from_params()
-    folds, shares = (
-        param("experiments.cross_validation", CrossValidationSettings).folds,
-        param("icu.split", SplitSettings),
-    )
+    folds = param("experiments.cross_validation", CrossValidationSettings).folds
+    shares = param("icu.split", SplitSettings)
     columns = dict.fromkeys(column.name for column in (*facts.inputs, facts.severity_score) if column)
     cohort = pd.concat([read_part("train"), read_part("validation")], ignore_index=True)
     parts = fold_parts(
