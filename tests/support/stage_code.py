@@ -1,6 +1,7 @@
 """Reads from the source which files and params a stage uses."""
 
 import ast
+from functools import cache
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
@@ -21,15 +22,21 @@ def nodes_that_run(node):
         yield from nodes_that_run(child)
 
 
+@cache
+def imports_and_calls(path):
+    nodes = nodes_that_run(ast.parse(path.read_text(encoding="utf-8")))
+    return [node for node in nodes if isinstance(node, ast.Import | ast.ImportFrom | ast.Call)]
+
+
 def code_of(module):
-    """Each of our files that the module imports, directly or not and inside functions too, with its syntax nodes."""
+    """Each of our files that the module imports, directly or not and inside functions too, with what it calls."""
     found, waiting = {}, [module]
     while waiting:
         name = waiting.pop()
         path = module_file(name)
         if path is None or path in found:
             continue
-        found[path] = list(nodes_that_run(ast.parse(path.read_text(encoding="utf-8"))))
+        found[path] = imports_and_calls(path)
         waiting += [name.rpartition(".")[0]] if "." in name else []
         for node in found[path]:
             if isinstance(node, ast.Import):
