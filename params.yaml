@@ -7,14 +7,26 @@ model:
   depth: 3 # layers of trainable rotations after each upload of data
 
 icu:
-  source: simulated # simulated, mimic or challenge2012
-  path: null # the raw files' folder, relative to this checkout; without it, mimic reads the server at MIMIC_URL
+  source: simulated # simulated, mimic, challenge2012 or table
+  path: null # the raw files' folder or the table, relative to this checkout; without it, mimic reads MIMIC_URL
   window_hours: 24 # from ICU admission; nothing later reaches a model
   simulated_patients: 38624 # about this many; the size of the paper's cohort
+
+  table: # the roles of the columns when source is table; all others are inputs
+    outcome: died
+    event: null # the outcome's value in patients who have it; an outcome of 1 and 0, or yes and no, needs none
+    patient_id: null # needed if a patient can have several rows
+    severity_score: null # an existing score to compare with
+    subgroups: [] # their common values are named in metrics/, which goes into git
+    ignore: [] # above all, whatever is not known before the outcome
+    categories: [] # columns to read as categories, or as numbers, where their values leave doubt
+    numbers: []
+    trusted: [] # columns that seem to give the outcome away, but really are known before it
 
   split: # shares of the patients, stratified by death; the rest are for training
     validation: 0.2 # early stopping, input scale, calibration and threshold
     test: 0.2
+  training_fraction: 1.0 # of the training patients to use
 
   preprocess:
     max_missing: 1.0 # drop a feature that more than this share of training rows lack; the paper's 0.2 drops lactate
@@ -22,7 +34,8 @@ icu:
     mice_donors: 5 # nearest training patients to draw from while the chains are fitted
     winsorize_sd: 5.0
 
-  imbalance: class_weights # class_weights or none; every model is recalibrated afterwards
+  imbalance: class_weights # class_weights, none, smote, undersampling or focal_loss
+  calibration: platt # platt, isotonic or none; fitted on validation rows
 
   training: # of hqml, quantum_only and dnn
     learning_rate: 0.0005
@@ -35,16 +48,23 @@ icu:
     hidden: [64, 32]
     latent: 16
     dropout: 0.2
-    epochs: 50
+    epochs: 50 # 0 leaves it random
     learning_rate: 0.001
     batch_size: 256
 
   circuit: # of hqml and quantum_only
     qubits: 4
-    input_scales: [0.01, 0.02] # standard deviations to give the inputs; the best on validation rows is kept
+    input_scales: [0.01, 0.02] # standard deviations to give the inputs; the best on validation rows is kept; [] for none
+    feature_map: zz # zz, pauli, iqp, amplitude, angle or random
+    entangle: true # false leaves out every gate between qubits
+    train_angles: true
+    device: # what the trained circuit is calibrated and scored on
+      noise: 0.0 # depolarizing error of each CNOT; other gates get a tenth
+      extrapolate: false # to zero noise, from 1, 3 and 5 times the noise
+      shots: null # measurements for each patient; null is exact
 
   hqml:
-    head: 16 # hidden units after the circuit
+    head: 16 # hidden units after the circuit; 0 reads the risk off its last qubit
 
   quantum_only:
     components: 16 # principal components
@@ -65,11 +85,17 @@ icu:
   random_forest:
     trees: 500
     min_leaf: 10
+    max_depth: null # null for no limit
 
   logistic:
     c: 0.1 # inverse strength of the L2 penalty
 
   bootstrap_samples: 1000
+
+  explain: # Kernel SHAP of hqml and xgboost
+    patients: 100 # of the test set
+    background: 16 # training rows drawn for each of them
+    interactions: 10 # leading features whose pairs are measured
 
 leak:
   source: published # published, which is reconstructed from the paper's counts, or table
@@ -149,3 +175,19 @@ heat:
 
   tolerance: 1.0 # events, for the share of predictions within it
   bootstrap_samples: 2000
+
+experiments: # on the ICU cohort, and only on request: dvc repro experiments/dvc.yaml
+  cross_validation:
+    folds: 5
+
+  tuning: # every combination, beside the settings above; the best on validation rows is kept
+    # The baselines' grids are the paper's. Each quantum setting is fitted at every input scale: 24 fits to XGBoost's 27.
+    hqml: {depth: [1, 3, 5], latent: [16, 32], learning_rate: [0.0005, 0.005]}
+    quantum_only: {depth: [1, 3, 5], components: [16, 32], learning_rate: [0.0005, 0.005]}
+    xgboost: {max_depth: [4, 6, 8], learning_rate: [0.01, 0.05, 0.1], trees: [300, 500, 700]}
+    random_forest: {trees: [300, 500], max_depth: [null, 20, 30]}
+    logistic: {c: [0.01, 0.1, 1.0, 10.0]}
+    dnn: {learning_rate: [0.0001, 0.0005, 0.001]}
+
+  cost:
+    repeats: 3 # of each model's training

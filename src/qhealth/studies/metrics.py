@@ -8,18 +8,23 @@ from typing import Any
 
 import pandas as pd
 
+from qhealth.studies.stage import write_whole
+
 METRICS = Path("metrics")
 _DECIMALS = 4
 
 
 def write_metrics(name: str, metrics: Mapping[str, Any]) -> None:
-    METRICS.mkdir(exist_ok=True)
-    (METRICS / f"{name}.json").write_text(json.dumps(_rounded(metrics), indent=2, allow_nan=False) + "\n")
+    text = json.dumps(_rounded(metrics), indent=2, allow_nan=False) + "\n"
+    write_whole(METRICS / f"{name}.json", text.encode())
 
 
 def write_plot(name: str, points: pd.DataFrame, source: str) -> None:
-    (METRICS / "plots").mkdir(parents=True, exist_ok=True)
-    points.round(_DECIMALS).assign(source=source).to_csv(METRICS / "plots" / f"{name}.csv", index=False)
+    write_points(METRICS / "plots" / f"{name}.csv", points, source)
+
+
+def write_points(file: Path, points: pd.DataFrame, source: str) -> None:
+    write_whole(file, points.round(_DECIMALS).assign(source=source).to_csv(index=False, lineterminator="\n").encode())
 
 
 def _rounded(value: Any) -> Any:
