@@ -6,6 +6,7 @@ import pandas as pd
 from support.project import SMALL, set_params
 from support.stage_code import ROOT
 
+from qhealth.models.manifest import read_manifest
 from qhealth.studies.icu import files
 from qhealth.studies.icu.evaluate import NAMES
 
@@ -16,10 +17,10 @@ def run(*stages):
 
 
 def trained_manifests():
-    """A manifest holds the checksum of every other file of its model."""
+    """A manifest holds the checksum of every other file of its model. Only its test figures may differ."""
     shutil.rmtree(files.MODELS, ignore_errors=True)
     run("preprocess", "pretrain", *(f"train_{name}" for name in NAMES))
-    return {name: (files.MODELS / name / "manifest.json").read_text() for name in NAMES}
+    return {name: read_manifest(files.MODELS / name).model_dump(exclude={"performance"}) for name in NAMES}
 
 
 def test_test_rows_have_no_say_in_any_model(tmp_path, monkeypatch):
