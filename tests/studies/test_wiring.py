@@ -55,9 +55,10 @@ def test_an_experiment_is_named_after_its_module_and_declares_what_it_writes(sta
     name, declared = stage.removeprefix("icu_"), EXPERIMENTS[stage]
     assert stage not in DEFAULT
     assert (declared["wdir"], declared["cmd"]) == ("..", f"./stage icu.experiments.{name}")
-    assert {f"metrics/experiments/{name}.json": {"cache": False}} in declared["metrics"]
-    plots = {path: options for plot in declared["plots"] for path, options in plot.items()}
-    assert plots[f"metrics/experiments/{name}.csv"]["cache"] is False
+    if ROOT / "src/qhealth/studies/icu/experiments/output.py" in code_of(module_of(stage)):
+        assert {f"metrics/experiments/{name}.json": {"cache": False}} in declared["outs"]
+        plots = {path: options for plot in declared["plots"] for path, options in plot.items()}
+        assert plots[f"metrics/experiments/{name}.csv"]["cache"] is False
 
 
 def test_the_default_pipeline_needs_no_experiment():
@@ -92,3 +93,16 @@ def test_dvc_sends_nothing_unasked():
 @pytest.mark.parametrize("module", ["qhealth.studies.icu.train_xgboost", "qhealth.cli.main"])
 def test_boosting_and_the_command_line_start_without_torch(module):
     subprocess.run([sys.executable, "-c", f"import sys, {module}; sys.exit('torch' in sys.modules)"], check=True)
+
+
+def test_no_experiment_has_a_cached_output():
+    """Until such a stage has run, plain `dvc pull` and `dvc checkout` fail."""
+    outputs = [
+        out for stage in EXPERIMENTS.values() for kind in ("outs", "metrics", "plots") for out in stage.get(kind, [])
+    ]
+    assert [out for out in outputs if isinstance(out, str) or next(iter(out.values())).get("cache", True)] == []
+
+
+@pytest.mark.parametrize("stage", EXPERIMENTS)
+def test_every_experiment_is_in_the_manual(stage):
+    assert f"`{stage}`" in (ROOT / "docs/experiments.md").read_text(encoding="utf-8")
