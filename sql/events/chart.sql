@@ -29,6 +29,7 @@ WITH items (itemid, variable, shift, factor) AS (VALUES
 )
 SELECT
     c.stay_id, c.charttime, c.charttime > s.intime AS in_icu, i.variable,
+    CAST(floor((date_part('epoch', s.window_end) - date_part('epoch', c.charttime)) / 60) AS BIGINT) AS minutes_ago,
     (c.valuenum + i.shift) * i.factor AS value,
     CASE WHEN i.low IS NULL THEN trim(c.value) END AS label
 FROM mimiciv_icu.chartevents AS c

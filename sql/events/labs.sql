@@ -15,6 +15,7 @@ WITH items (itemid, variable, factor) AS (VALUES
 ), known AS (
     SELECT
         s.stay_id, e.specimen_id, e.charttime, e.charttime > s.intime AS in_icu, i.variable,
+        CAST(floor((date_part('epoch', s.window_end) - date_part('epoch', e.charttime)) / 60) AS BIGINT) AS minutes_ago,
         e.valuenum * i.factor AS value,
         bool_or(i.variable = 'arterial') OVER (PARTITION BY e.specimen_id) AS is_arterial
     FROM mimiciv_hosp.labevents AS e
@@ -24,6 +25,6 @@ WITH items (itemid, variable, factor) AS (VALUES
         AND coalesce(e.storetime, e.charttime) <= s.window_end
         AND (e.valuenum * i.factor BETWEEN i.low AND i.high OR i.variable = 'arterial' AND trim(e.value) = 'ART.')
 )
-SELECT stay_id, specimen_id, charttime, in_icu, variable, value
+SELECT stay_id, specimen_id, charttime, minutes_ago, in_icu, variable, value
 FROM known
 WHERE variable <> 'arterial' AND (is_arterial OR variable NOT IN ('ph', 'po2', 'pco2', 'baseexcess'))

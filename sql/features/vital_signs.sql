@@ -25,5 +25,5 @@ SELECT
     max(high) FILTER (WHERE variable = 'spo2') AS spo2_max,
     max(mean) FILTER (WHERE variable = 'spo2') AS spo2_mean,
     max(sd) FILTER (WHERE variable = 'spo2') AS spo2_sd
-FROM vital_summaries
+FROM series_summaries
 GROUP BY stay_id

@@ -16,8 +16,10 @@ WITH bands (variable, at_least, below, points) AS (VALUES
     ('gcs', 3, 6, 26), ('gcs', 6, 9, 13), ('gcs', 9, 11, 7), ('gcs', 11, 14, 5)
 ), observed (stay_id, variable, value) AS (
     SELECT stay_id, variable, value FROM labs WHERE in_icu
-    UNION ALL SELECT stay_id, variable, low_in_icu FROM vital_summaries
-    UNION ALL SELECT stay_id, variable, high_in_icu FROM vital_summaries
+    UNION ALL
+    SELECT stay_id, variable, low_in_icu FROM series_summaries WHERE variable IN ('heart_rate', 'sbp', 'temperature')
+    UNION ALL
+    SELECT stay_id, variable, high_in_icu FROM series_summaries WHERE variable IN ('heart_rate', 'sbp', 'temperature')
     UNION ALL SELECT stay_id, 'age', age FROM candidates
     UNION ALL SELECT stay_id, 'pao2fio2', ratio FROM oxygenation WHERE in_icu AND on_ventilator_or_mask
     UNION ALL SELECT stay_id, 'urine', urine_per_day FROM urine

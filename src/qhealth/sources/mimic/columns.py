@@ -3,6 +3,7 @@
 import pandas as pd
 
 from qhealth.schema import Column
+from qhealth.sources.series import CHARTED, TESTED, series_columns
 
 SAPS_II = Column(name="sapsii", unit="points", low=0, high=163)
 
@@ -11,17 +12,18 @@ _LAB_TESTS = (
     *("ph", "po2", "pco2", "baseexcess", "lactate", "bicarbonate", "glucose", "bun", "creatinine", "sodium"),
     *("potassium", "chloride", "calcium", "bilirubin_total", "albumin", "wbc", "hemoglobin", "platelets", "inr"),
 )
+# Charted too, but not among the paper's inputs.
+_OTHER_SIGNS = ("temperature", "fio2", "gcs_eyes", "gcs_verbal", "gcs_motor")
 _DRUGS = ("norepinephrine", "vasopressin", "phenylephrine", "epinephrine", "dopamine", "dobutamine")
 _SOFA_ORGANS = ("respiration", "coagulation", "liver", "cardiovascular", "cns", "renal")
 
 
 def input_columns(limits: pd.DataFrame) -> tuple[Column, ...]:
-    """The models' inputs, given the rows of sql/events/limits.sql."""
-    limit = {row["variable"]: row for row in limits.to_dict("records")}
+    """The paper's inputs, given the rows of sql/events/limits.sql."""
+    possible = _measurements(limits)
 
     def measured(variable: str, suffix: str = "") -> Column:
-        unit, low, high = (limit[variable][key] for key in ("unit", "low", "high"))
-        return Column(name=variable + suffix, unit=unit, low=0 if suffix == "_sd" else low, high=high)
+        return possible[variable].model_copy(update={"name": variable + suffix} | ({"low": 0.0} if suffix == "_sd" else {}))
 
     return (
         measured("age"),
@@ -46,6 +48,25 @@ def input_columns(limits: pd.DataFrame) -> tuple[Column, ...]:
         _points("elixhauser_score", -19, 89),
         Column(name="has_history", kind="flag"),
     )
+
+
+def series_input_columns(limits: pd.DataFrame) -> tuple[Column, ...]:
+    """The columns of sql/features/series.sql."""
+    possible = _measurements(limits)
+    groups = {_VITAL_SIGNS: CHARTED, _OTHER_SIGNS: (*CHARTED, "min", "max", "mean"), _LAB_TESTS: TESTED}
+    return tuple(
+        column
+        for variables, summaries in groups.items()
+        for variable in variables
+        for column in series_columns(possible[variable], summaries)
+    )
+
+
+def _measurements(limits: pd.DataFrame) -> dict[str, Column]:
+    return {
+        row["variable"]: Column(name=row["variable"], unit=row["unit"], low=row["low"], high=row["high"])
+        for row in limits.to_dict("records")
+    }
 
 
 def _category(name: str, levels: str) -> Column:

@@ -11,7 +11,7 @@ from qhealth.errors import InputError
 from qhealth.progress import say
 from qhealth.sources.cohort import Cohort
 from qhealth.sources.mimic import duck
-from qhealth.sources.mimic.columns import SAPS_II, input_columns
+from qhealth.sources.mimic.columns import SAPS_II, input_columns, series_input_columns
 from qhealth.sources.mimic.concepts import statement
 
 LONGEST_WINDOW_HOURS = 30 * 24
@@ -58,7 +58,8 @@ def _extract(read: Callable[[str], pd.DataFrame], window_hours: int) -> Cohort:
     check_window(window_hours)
     if faults := sorted(read(statement("faults", window_hours))["fault"]):
         raise InputError(" ".join(_FAULTS[fault] for fault in faults))
-    inputs = input_columns(read(statement("limits", window_hours)))
+    limits = read(statement("limits", window_hours))
+    inputs, series_inputs = input_columns(limits), series_input_columns(limits)
     with _signs_of_life():
         stays = read(statement("cohort", window_hours))
 
@@ -68,12 +69,12 @@ def _extract(read: Callable[[str], pd.DataFrame], window_hours: int) -> Cohort:
 
     kept = stays[stays["failed_step"].isna()]
     types = dict.fromkeys(("stay_id", "subject_id", "hadm_id", "died"), "int64") | {
-        column.name: "str" if column.kind == "category" else "float64" for column in (*inputs, SAPS_II)
+        column.name: "str" if column.kind == "category" else "float64" for column in (*inputs, *series_inputs, SAPS_II)
     }
     table = kept[list(types)].astype(types).sort_values("stay_id", ignore_index=True)
     # Only DuckDB keeps the sign of a zero. The copy gathers the columns into one block.
     table = table.replace(0.0, 0.0).copy()
-    return Cohort(table=table, inputs=inputs, severity_score=SAPS_II, flow=flow)
+    return Cohort(table=table, inputs=inputs, severity_score=SAPS_II, flow=flow, series_inputs=series_inputs)
 
 
 @contextmanager

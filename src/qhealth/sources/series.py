@@ -1,0 +1,51 @@
+"""Summaries of a time series that the ICU paper lacks: where it began and ended, and how often it was measured."""
+
+from collections.abc import Iterable, Iterator
+
+import pandas as pd
+
+from qhealth.schema import Column
+
+# Of what is charted around the clock, and of what is tested now and then.
+CHARTED = ("first", "last", "recent", "trend", "count")
+TESTED = ("first", "last", "change", "count")
+# `recent` covers this last share of the window.
+RECENT_SHARE = 0.25
+
+
+def series_columns(measured: Column, summaries: Iterable[str]) -> Iterator[Column]:
+    """A column NAME_SUMMARY for each summary, with the unit and the possible range that follow from the readings'."""
+    low, high = measured.limits
+    span = high - low
+    for summary in summaries:
+        unit, least, most = {
+            "change": (measured.unit, -span, span),
+            # Two readings are at least a minute apart.
+            "trend": (f"{measured.unit} an hour".strip(), -60 * span, 60 * span),
+            "count": ("readings", 0, None),
+            "hours_ago": ("hours", 0, None),
+        }.get(summary, (measured.unit, low, high))
+        yield Column(name=f"{measured.name}_{summary}", unit=unit, low=least, high=most)
+
+
+def summarise_series(readings: pd.Series, stays: pd.Index, window_hours: int) -> pd.DataFrame:
+    """Every summary, for each stay, of readings indexed by `stay_id` and `minute`. Those of one minute are averaged."""
+    moments = readings.groupby(["stay_id", "minute"]).mean().reset_index("minute", name="value")
+    value, hour = moments["value"], moments["minute"] / 60 - window_hours
+    values, hours = value.groupby(level=0), hour.groupby(level=0)
+    offset = hour - hours.transform("mean")
+    summaries = pd.DataFrame(
+        {
+            "first": values.first(),
+            "last": values.last(),
+            "mean": values.mean(),
+            "min": values.min(),
+            "max": values.max(),
+            "recent": value[hour >= -RECENT_SHARE * window_hours].groupby(level=0).mean(),
+            "change": (values.last() - values.first())[values.size() > 1],
+            "trend": ((offset * value).groupby(level=0).sum() / (offset**2).groupby(level=0).sum())[values.size() > 1],
+            "hours_ago": hours.last().abs(),
+        },
+        index=stays,
+    )
+    return summaries.assign(count=values.size().reindex(stays, fill_value=0).astype(float))
