@@ -251,6 +251,81 @@ stages:
       - models/icu/saps2: {remote: restricted}
       - data/icu/test_risks/saps2.parquet: {remote: restricted}
 
+  icu_train_hybrid:
+    desc: Train an encoder and the circuit together, on the series summaries too
+    cmd: ./stage icu.train_hybrid
+    params: [seed, model.depth, icu.hybrid]
+    deps: [
+      data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet,
+      # code
+      ]
+    outs:
+      - models/icu/hybrid: {remote: restricted}
+      - data/icu/test_risks/hybrid.parquet: {remote: restricted}
+
+  icu_train_tabm:
+    desc: Train TabM, on the series summaries too
+    cmd: ./stage icu.train_tabm
+    params: [seed, icu.tabm]
+    deps: [
+      data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet,
+      # code
+      ]
+    outs:
+      - models/icu/tabm: {remote: restricted}
+      - data/icu/test_risks/tabm.parquet: {remote: restricted}
+
+  icu_train_xgboost_rich:
+    desc: Train XGBoost, on the series summaries too
+    cmd: ./stage icu.train_xgboost_rich
+    params: [seed, icu.xgboost_rich]
+    deps: [
+      data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet,
+      # code
+      ]
+    outs:
+      - models/icu/xgboost_rich: {remote: restricted}
+      - data/icu/test_risks/xgboost_rich.parquet: {remote: restricted}
+
+  icu_train_logistic_rich:
+    desc: Train logistic regression, on the series summaries too
+    cmd: ./stage icu.train_logistic_rich
+    params: [icu.logistic_rich]
+    deps: [
+      data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet,
+      # code
+      ]
+    outs:
+      - models/icu/logistic_rich: {remote: restricted}
+      - data/icu/test_risks/logistic_rich.parquet: {remote: restricted}
+
+  icu_train_ensemble:
+    desc: Stack the four models of the series summaries
+    cmd: ./stage icu.train_ensemble
+    params: [icu.ensemble]
+    deps: [
+      data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet,
+      models/icu/hybrid, models/icu/tabm, models/icu/xgboost_rich, models/icu/logistic_rich,
+      # code
+      ]
+    outs:
+      - models/icu/ensemble: {remote: restricted}
+      - data/icu/test_risks/ensemble.parquet: {remote: restricted}
+
+  icu_refit:
+    desc: With icu.refit=true, fit the chosen models on all rows, for use on new patients
+    cmd: ./stage icu.refit
+    params: [
+      seed, model.depth, icu.refit, icu.refitting, icu.hybrid, icu.tabm, icu.xgboost_rich, icu.logistic_rich,
+      icu.ensemble,
+      ]
+    deps: [
+      data/icu/cohort.parquet, data/icu/cohort.json,
+      # code
+      ]
+    outs:
+      - models/icu_refit: {remote: restricted}
+
   icu_evaluate:
     desc: Measure every model on the test rows
     cmd: ./stage icu.evaluate
@@ -261,6 +336,9 @@ stages:
       data/icu/test_risks/quantum_only.parquet, data/icu/test_risks/xgboost.parquet,
       data/icu/test_risks/random_forest.parquet, data/icu/test_risks/logistic.parquet, data/icu/test_risks/dnn.parquet,
       data/icu/test_risks/saps2.parquet,
+      models/icu/hybrid, models/icu/ensemble, models/icu/tabm, models/icu/xgboost_rich, models/icu/logistic_rich,
+      data/icu/test_risks/hybrid.parquet, data/icu/test_risks/ensemble.parquet, data/icu/test_risks/tabm.parquet,
+      data/icu/test_risks/xgboost_rich.parquet, data/icu/test_risks/logistic_rich.parquet,
       # code
       stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation/__init__.py,
       src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/curves.py, src/qhealth/evaluation/delong.py,

@@ -21,3 +21,21 @@ stages:
     plots:
       - metrics/experiments/cross_validation.csv:
           {cache: false, template: .dvc/plots/experiment.json, x: model, y: auroc, title: Cross-validated AUROC}
+
+  icu_compare:
+    desc: Cross-validate hybrid and ensemble against equally tuned baselines on the same features
+    wdir: ..
+    cmd: ./stage icu.experiments.compare
+    params: [
+      seed, model.depth, icu.split, icu.hybrid, icu.tabm, icu.xgboost_rich, icu.logistic_rich, icu.ensemble,
+      experiments.compare,
+      ]
+    deps: [
+      data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet,
+      # code
+      ]
+    outs:
+      - metrics/experiments/compare.json: {cache: false}
+    plots:
+      - metrics/experiments/compare.csv:
+          {cache: false, template: .dvc/plots/experiment.json, x: model, y: auroc, title: AUROC with series summaries}

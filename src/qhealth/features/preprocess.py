@@ -10,20 +10,13 @@ import pandas as pd
 from numpy.typing import NDArray
 from safetensors.numpy import load_file, save_file
 
-from qhealth.errors import InputError
+from qhealth.features.encoding import Feature, encode, inputs_of, usable_features
 from qhealth.features.mice import Floats, Mice
 from qhealth.features.settings import PreprocessSettings
 from qhealth.schema import Column, Record
 
 _LAYOUT_FILE = "preprocessing.json"
 _ARRAYS_FILE = "preprocessing.safetensors"
-
-
-class Feature(Record):
-    """One column of the matrix: a number, a flag, or the indicator of one level of a category."""
-
-    column: str
-    level: str | None = None
 
 
 class _Layout(Record):
@@ -49,23 +42,13 @@ class Preprocessor:
         cls, table: pd.DataFrame, inputs: Sequence[Column], settings: PreprocessSettings, rng: np.random.Generator
     ) -> Self:
         """Leave out what never varies in `table`, and what is missing more often than the settings allow."""
-        candidates = [
-            Feature(column=column.name, level=level) for column in inputs for level in column.levels or [None]
-        ]
-        encoded = pd.DataFrame(_encode(table, candidates))
-        usable = (encoded.max() > encoded.min()) & (encoded.isna().mean() <= settings.max_missing)
-        features = tuple(feature for feature, keep in zip(candidates, usable, strict=True) if keep)
-        if not features:
-            names = ", ".join(column.name for column in inputs)
-            raise InputError(f"Nothing is left to learn from: each of {names} is constant or too often missing.")
-
-        rows = encoded.to_numpy()[:, usable]
+        features, rows = usable_features(table, inputs, settings.max_missing)
         imputer = Mice.fit(rows, settings.mice_iterations, settings.mice_donors, rng)
         complete = imputer.transform(rows)
         by_name = {column.name: column for column in inputs}
         continuous = np.array([by_name[feature.column].kind == "number" for feature in features])
         return cls(
-            inputs=tuple(by_name[name] for name in dict.fromkeys(feature.column for feature in features)),
+            inputs=inputs_of(features, inputs),
             features=features,
             imputer=imputer,
             mean=np.where(continuous, complete.mean(axis=0), 0),
@@ -74,7 +57,7 @@ class Preprocessor:
         )
 
     def transform(self, table: pd.DataFrame) -> NDArray[np.float32]:
-        scaled = (self.imputer.transform(_encode(table, self.features)) - self.mean) / self.sd
+        scaled = (self.imputer.transform(encode(table, self.features)) - self.mean) / self.sd
         return scaled.clip(-self.winsorize_sd, self.winsorize_sd).astype(np.float32)
 
     def save(self, folder: Path) -> None:
@@ -95,13 +78,3 @@ class Preprocessor:
         mean, sd = arrays.pop("mean"), arrays.pop("sd")
         imputer = Mice(**arrays, iterations=layout.mice_iterations)
         return cls(layout.inputs, layout.features, imputer, mean, sd, layout.winsorize_sd)
-
-
-def _encode(table: pd.DataFrame, features: Sequence[Feature]) -> Floats:
-    encoded = np.empty((len(features), len(table)))
-    for index, feature in enumerate(features):
-        values = table[feature.column]
-        if feature.level is not None:
-            values = values.isin([feature.level]).astype(float).mask(values.isna())
-        encoded[index] = values.to_numpy(dtype=float, na_value=np.nan)
-    return encoded.T

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from sklearn.linear_model import LogisticRegression
 
 from qhealth.errors import InputError
-from qhealth.features.preprocess import Feature, Preprocessor
+from qhealth.features.encoding import Feature
+from qhealth.features.preprocess import Preprocessor
 from qhealth.features.settings import PreprocessSettings
 from qhealth.schema import Column
 

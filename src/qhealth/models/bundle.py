@@ -1,6 +1,5 @@
 """A whole model, from a patient table to calibrated risks, and the folder that it is saved in."""
 
-import pkgutil
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -8,28 +7,15 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from qhealth.errors import InputError
+from qhealth.features.normal_scores import LAYOUT_FILE, NormalScores
 from qhealth.features.preprocess import Preprocessor
 from qhealth.models.calibration import Calibrate, Isotonic, Platt, ThresholdRule, youden_threshold
 from qhealth.models.estimator import Estimator, Floats
 from qhealth.models.input_summary import InputSummary, summarise_inputs
 from qhealth.models.manifest import read_manifest, write_manifest
+from qhealth.models.registry import load_estimator
 from qhealth.schema import Column, Record
 
-# Imported by name, so that a model loads only the libraries that it needs, and a folder can name no other code.
-_ESTIMATORS = {
-    "dnn": "qhealth.models.dnn:Dnn",
-    "forest": "qhealth.models.forest:Forest",
-    "hqml": "qhealth.models.hqml:Hqml",
-    "linear": "qhealth.models.linear:Linear",
-    "mlp": "qhealth.models.arrays:Mlp",
-    "naive_bayes": "qhealth.models.arrays:NaiveBayes",
-    "qnn": "qhealth.models.qnn:Qnn",
-    "quantum_only": "qhealth.models.quantum_only:QuantumOnly",
-    "quantum_svm": "qhealth.models.quantum_svm:QuantumSvm",
-    "stumps": "qhealth.models.arrays:Stumps",
-    "xgboost": "qhealth.models.boosting:Boosting",
-}
 _ROWS_AT_ONCE = 16_384
 # A risk that rests mostly on imputed values says more about the donors than about the patient.
 _MAX_MISSING_SHARE = 0.75
@@ -53,13 +39,13 @@ class Description(Record):
 @dataclass(frozen=True)
 class RiskModel:
     description: Description
-    preprocessor: Preprocessor
+    preprocessor: Preprocessor | NormalScores
     estimator: Estimator
 
     @classmethod
     def calibrated(
         cls,
-        preprocessor: Preprocessor,
+        preprocessor: Preprocessor | NormalScores,
         estimator: Estimator,
         train: pd.DataFrame,
         validation: pd.DataFrame,
@@ -71,9 +57,14 @@ class RiskModel:
         calibrate: Calibrate = Platt.fit,
         threshold_rule: ThresholdRule = youden_threshold,
         max_missing_share: float = _MAX_MISSING_SHARE,
+        cross_fitted: Floats | None = None,
     ) -> Self:
-        """Join the fitted parts, with a calibration and a threshold that are learnt on the validation rows."""
-        logits, labels = estimator.logits(preprocessor.transform(validation)), validation[outcome].to_numpy()
+        """Join the fitted parts, with a calibration and a threshold that are learnt on the validation rows.
+
+        If the estimator was trained on those too, `cross_fitted` has their log-odds from fits that left each one out.
+        """
+        logits = estimator.logits(preprocessor.transform(validation)) if cross_fitted is None else cross_fitted
+        labels = validation[outcome].to_numpy()
         calibration = calibrate(logits, labels)
         numbers = [column.name for column in preprocessor.inputs if column.kind == "number"]
         description = Description(
@@ -108,9 +99,6 @@ class RiskModel:
     @classmethod
     def load(cls, folder: Path) -> Self:
         manifest = read_manifest(folder)
-        if manifest.estimator not in _ESTIMATORS:
-            raise InputError(
-                f"{folder} holds a {manifest.estimator!r} model, which this release lacks. Upgrade qhealth."
-            )
-        estimator = pkgutil.resolve_name(_ESTIMATORS[manifest.estimator]).load(folder)
-        return cls(Description.model_validate(manifest.model), Preprocessor.load(folder), estimator)
+        estimator = load_estimator(manifest.estimator, folder)
+        preprocessor = NormalScores.load(folder) if LAYOUT_FILE in manifest.sha256 else Preprocessor.load(folder)
+        return cls(Description.model_validate(manifest.model), preprocessor, estimator)

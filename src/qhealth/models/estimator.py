@@ -28,6 +28,10 @@ class Rows:
         return cls(features, outcome, class_weights[outcome])
 
 
+# What ends a fit: validation rows to stop early on, or a number of epochs or trees.
+Stop = Rows | int
+
+
 class Estimator(Protocol):
     """A fitted model. Each module's `fit_*` function makes one."""
 

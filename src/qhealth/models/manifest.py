@@ -39,13 +39,14 @@ def _checksum(path: Path) -> str:
 
 def write_manifest(folder: Path, predicts: str, estimator: str, sizes: dict[str, int], description: Record) -> None:
     """Call it after writing the other files: an interrupted save then leaves nothing that loads."""
+    files = sorted(path for path in folder.rglob("*") if path.is_file())
     Manifest(
         format_version=FORMAT_VERSION,
         predicts=predicts,
         estimator=estimator,
         sizes=sizes,
         model=description.model_dump(mode="json"),
-        sha256={path.name: _checksum(path) for path in sorted(folder.iterdir())},
+        sha256={path.relative_to(folder).as_posix(): _checksum(path) for path in files},
     ).write(folder / MANIFEST_FILE)
 
 

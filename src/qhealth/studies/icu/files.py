@@ -17,6 +17,7 @@ PREPROCESSOR = DATA / "preprocessor"
 ENCODER = DATA / "encoder"
 TEST_RISKS = DATA / "test_risks"
 MODELS = Path("models/icu")
+REFITTED = Path("models/icu_refit")
 
 
 class CohortFacts(Record):

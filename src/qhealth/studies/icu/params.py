@@ -5,6 +5,7 @@ from typing import Self
 from pydantic import PositiveInt, model_validator
 
 from qhealth.features.settings import PreprocessSettings, SplitSettings
+from qhealth.models.rich_settings import EnsembleSettings, HybridSettings, RefitSettings, RichBoostingSettings, TabmSettings
 from qhealth.models.settings import (
     BoostingSettings,
     CircuitSettings,
@@ -38,6 +39,13 @@ class IcuParams(Record):
     xgboost: BoostingSettings
     random_forest: ForestSettings
     logistic: LogisticSettings
+    hybrid: HybridSettings
+    tabm: TabmSettings
+    xgboost_rich: RichBoostingSettings
+    logistic_rich: LogisticSettings
+    ensemble: EnsembleSettings
+    refit: bool
+    refitting: RefitSettings
     bootstrap_samples: PositiveInt
 
     @model_validator(mode="after")

@@ -2,13 +2,11 @@
 
 from collections.abc import Callable
 
-from qhealth.evaluation.performance import risk_performance
 from qhealth.features.preprocess import Preprocessor
-from qhealth.models.bundle import RiskModel
 from qhealth.models.estimator import Estimator, Rows
-from qhealth.models.manifest import record_performance
 from qhealth.models.settings import Imbalance
-from qhealth.studies.icu.files import COHORT_FACTS, MODELS, OUTCOME, PREPROCESSOR, TEST_RISKS, CohortFacts, read_part
+from qhealth.studies.icu.files import OUTCOME, PREPROCESSOR, read_part
+from qhealth.studies.icu.save import save_and_test
 from qhealth.studies.stage import param
 
 
@@ -20,20 +18,4 @@ def train_model(name: str, fit: Callable[[Rows, Rows], Estimator], preprocessor:
         Rows.weighted(preprocessor.transform(train), train[OUTCOME].to_numpy(), param("icu.imbalance", Imbalance)),
         Rows.weighted(preprocessor.transform(validation), validation[OUTCOME].to_numpy()),
     )
-    facts = CohortFacts.read(COHORT_FACTS)
-    RiskModel.calibrated(
-        preprocessor,
-        estimator,
-        train,
-        validation,
-        name=name,
-        source=facts.source,
-        outcome=OUTCOME,
-        window_hours=facts.window_hours,
-    ).save(MODELS / name)
-
-    test = read_part("test")
-    TEST_RISKS.mkdir(exist_ok=True)
-    risks = test[["stay_id", OUTCOME]].assign(risk=RiskModel.load(MODELS / name).risk(test))
-    risks.to_parquet(TEST_RISKS / f"{name}.parquet", index=False)
-    record_performance(MODELS / name, risk_performance(risks[OUTCOME].to_numpy(), risks["risk"].to_numpy()))
+    save_and_test(name, preprocessor, estimator, train, validation)

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from qhealth.evaluation.association import association, two_by_two
-from qhealth.features.preprocess import Feature
+from qhealth.features.encoding import Feature
 from qhealth.features.stepwise import candidate_factors, factor_names, select_factors
 from qhealth.models.leak_settings import SelectionSettings
 from qhealth.progress import say

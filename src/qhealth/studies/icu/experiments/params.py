@@ -1,6 +1,7 @@
 """The `experiments` section of params.yaml: one key for each stage of experiments/dvc.yaml."""
 
 from qhealth.models.leak_settings import Folds
+from qhealth.models.rich_settings import CompareSettings
 from qhealth.schema import Record
 
 
@@ -10,3 +11,4 @@ class CrossValidationSettings(Record):
 
 class ExperimentParams(Record):
     cross_validation: CrossValidationSettings
+    compare: CompareSettings

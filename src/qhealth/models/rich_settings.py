@@ -1,0 +1,60 @@
+"""What can be set about the models that also take the series summaries."""
+
+from typing import Annotated, Literal, Self, get_args
+
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt, model_validator
+
+from qhealth.models.settings import BoostingSettings, Dropout, Recipe
+from qhealth.schema import Record
+
+Member = Literal["hybrid", "tabm", "xgboost_rich", "logistic_rich"]
+RichModel = Literal[Member, "ensemble"]
+MEMBERS: tuple[Member, ...] = get_args(Member)
+
+
+class HybridSettings(Recipe):
+    members: PositiveInt
+    hidden: PositiveInt
+    qubits: Annotated[int, Field(ge=2, le=16)]
+    uploads: PositiveInt
+    input_dropout: Dropout
+    dropout: Dropout
+
+
+class TabmSettings(Recipe):
+    members: PositiveInt
+    hidden: PositiveInt
+    blocks: PositiveInt
+    embedding: NonNegativeInt
+    input_dropout: Dropout
+    dropout: Dropout
+
+
+class RichBoostingSettings(BoostingSettings):
+    l2: NonNegativeFloat
+    bins: Annotated[int, Field(ge=2)]
+
+
+class EnsembleSettings(Record):
+    evenness: NonNegativeFloat
+
+
+class RefitSettings(Record):
+    models: Annotated[list[RichModel], Field(min_length=1)]
+    folds: Annotated[int, Field(ge=2)]
+
+
+class CompareSettings(Record):
+    """Each model's candidates beside its own settings, as changes to those."""
+
+    folds: Annotated[int, Field(ge=2)]
+    hybrid: list[dict[str, int | float]]
+    tabm: list[dict[str, int | float]]
+    xgboost_rich: list[dict[str, int | float]]
+    logistic_rich: list[dict[str, int | float]]
+
+    @model_validator(mode="after")
+    def _equal_effort(self) -> Self:
+        if len({len(getattr(self, name)) for name in MEMBERS}) > 1:
+            raise ValueError(f"{', '.join(MEMBERS)} need as many candidates each, or the comparison is unfair")
+        return self

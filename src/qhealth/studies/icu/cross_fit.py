@@ -1,0 +1,62 @@
+"""Models fitted on every row. What needs held-out rows (when to stop, stacking, calibration) comes from folds."""
+
+from itertools import product
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from qhealth.models.bundle import RiskModel
+from qhealth.models.ensemble import Ensemble, Stack
+from qhealth.models.estimator import Estimator, Floats, Rows
+from qhealth.models.rich_settings import MEMBERS, RefitSettings
+from qhealth.studies.icu.experiments.folds import fold_parts
+from qhealth.studies.icu.files import COHORT, COHORT_FACTS, OUTCOME, CohortFacts
+from qhealth.studies.icu.rich_models import RichSettings, fit_rich
+from qhealth.studies.icu.save import calibrated_model
+from qhealth.studies.icu.train_rich import rich_rows
+from qhealth.studies.sweep import run_tasks
+
+
+def cross_fitted_models(refit: RefitSettings) -> dict[str, RiskModel]:
+    cohort, facts, settings = pd.read_parquet(COHORT), CohortFacts.read(COHORT_FACTS), RichSettings.from_params()
+    names = [name for name in MEMBERS if {name, "ensemble"} & set(refit.models)]
+    folds = [
+        (part == "test").to_numpy()
+        for part in fold_parts(cohort["subject_id"], cohort[OUTCOME], refit.folds, 0.5, settings.seed)
+    ]
+
+    tasks = list(product(names, folds))
+    logits, rounds = {name: np.empty(len(cohort)) for name in names}, dict.fromkeys(names, 0)
+    for (name, held), (held_logits, fold_rounds) in zip(
+        tasks, run_tasks("refit", _fit_fold, tasks, (cohort, facts, settings)), strict=True
+    ):
+        logits[name][held] = held_logits
+        rounds[name] += fold_rounds
+
+    preprocessor, (rows,) = rich_rows(facts, cohort)
+    lengths = [(name, round(rounds[name] / refit.folds)) for name in names]
+    members = dict(zip(names, run_tasks("refit", _fit_all, lengths, (rows, settings)), strict=True))
+    stack = Stack.fit(logits, rows.outcome, settings.ensemble)
+    estimators = members | {"ensemble": Ensemble(members, stack)}
+    logits["ensemble"] = stack.combine(logits)
+    return {
+        name: calibrated_model(name, preprocessor, estimators[name], cohort, cohort, logits[name])
+        for name in refit.models
+    }
+
+
+def _fit_fold(
+    task: tuple[str, NDArray[np.bool_]], shared: tuple[pd.DataFrame, CohortFacts, RichSettings]
+) -> tuple[Floats, int]:
+    """The held rows' log-odds, and the number of trees or epochs that suited them best."""
+    (name, held), (cohort, facts, settings) = task, shared
+    _, (train, validation) = rich_rows(facts, cohort[~held], cohort[held])
+    estimator = fit_rich(name, train, validation, settings)
+    sizes = estimator.sizes()
+    return estimator.logits(validation.features), sizes.get("trees", sizes.get("epochs", 0))
+
+
+def _fit_all(task: tuple[str, int], shared: tuple[Rows, RichSettings]) -> Estimator:
+    (name, rounds), (rows, settings) = task, shared
+    return fit_rich(name, rows, rounds, settings)

@@ -1,0 +1,158 @@
+"""Experiment: cross-validate `hybrid` and `ensemble` against equally tuned baselines on the same features."""
+
+from collections.abc import Mapping, Sequence
+from itertools import product
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from pydantic import ValidationError
+
+from qhealth.errors import InputError
+from qhealth.evaluation.calibration import calibration_metrics
+from qhealth.evaluation.delong import delong
+from qhealth.evaluation.folds import fold_mean
+from qhealth.evaluation.ranking import Floats, Outcomes, Ranking
+from qhealth.features.settings import SplitSettings
+from qhealth.models.calibration import Platt
+from qhealth.models.ensemble import Stack
+from qhealth.models.rich_settings import MEMBERS, CompareSettings
+from qhealth.progress import say
+from qhealth.studies.icu.experiments.folds import fold_parts
+from qhealth.studies.icu.experiments.output import write_experiment
+from qhealth.studies.icu.files import COHORT, COHORT_FACTS, OUTCOME, SPLIT, CohortFacts
+from qhealth.studies.icu.rich_models import CONTROL, RichSettings, fit_rich
+from qhealth.studies.icu.train_rich import rich_rows
+from qhealth.studies.stage import param, run
+from qhealth.studies.sweep import run_tasks
+
+FITTED = (*MEMBERS, CONTROL)
+PAIRS = (
+    ("hybrid", "xgboost_rich"),
+    ("ensemble", "xgboost_rich"),
+    ("hybrid", CONTROL),
+    ("hybrid", "tabm"),
+    ("tabm", "xgboost_rich"),
+    ("logistic_rich", "xgboost_rich"),
+)
+
+
+class Tuned(NamedTuple):
+    """The candidate with the least log loss on a fold's validation rows, and its log-odds."""
+
+    log_loss: float
+    candidate: int
+    validation: Floats
+    test: Floats
+
+
+def main() -> None:
+    facts, base = CohortFacts.read(COHORT_FACTS), RichSettings.from_params()
+    plan, shares = param("experiments.compare", CompareSettings), param("icu.split", SplitSettings)
+    cohort = pd.read_parquet(COHORT)
+    outcome = cohort[OUTCOME].to_numpy()
+    parts = fold_parts(cohort["subject_id"], cohort[OUTCOME], plan.folds, shares.validation, base.seed)
+
+    keys = list(product(range(plan.folds), FITTED))
+    tasks = [(name, parts[fold], _candidates(name, base, plan)) for fold, name in keys]
+    tuned = dict(zip(keys, run_tasks("compare", tune, tasks, (cohort, facts)), strict=True))
+
+    risks = {name: np.empty(len(cohort)) for name in ("ensemble", *FITTED)}
+    tests, stacks = [(part == "test").to_numpy() for part in parts], []
+    for fold, part in enumerate(parts):
+        held_outcome = outcome[part == "validation"]
+        held = {name: tuned[fold, name].validation for name in FITTED}
+        test = {name: tuned[fold, name].test for name in FITTED}
+        stacks.append(Stack.fit({name: held[name] for name in MEMBERS}, held_outcome, base.ensemble))
+        held["ensemble"], test["ensemble"] = stacks[-1].combine(held), stacks[-1].combine(test)
+        for name, risk in risks.items():
+            risk[tests[fold]] = Platt.fit(held[name], held_outcome).risk(test[name])
+
+    models, pairs = _judge(outcome, risks, tests)
+    # The defaults were chosen without these patients.
+    unseen = (pd.read_parquet(SPLIT)["part"] == "test").to_numpy()
+    for a, b in PAIRS:
+        pairs[f"{a}_vs_{b}"]["test_patients"] = delong(outcome[unseen], risks[a][unseen], risks[b][unseen])._asdict()
+    for name in FITTED:
+        models[name]["chosen"] = " ".join(str(tuned[fold, name].candidate) for fold in range(plan.folds))
+    models["ensemble"]["weights"] = pd.DataFrame([stack.weights for stack in stacks]).mean().to_dict()
+
+    points = pd.DataFrame(models).T[["auroc", "auroc_low", "auroc_high", "calibration_slope"]].astype(float)
+    verdict = " ".join(_sentence(a, b, pairs[f"{a}_vs_{b}"]) for a, b in PAIRS[:3])
+    write_experiment(
+        "compare",
+        title=f"AUROC over {plan.folds} folds, with series summaries",
+        source=facts.source,
+        x="model",
+        y="auroc",
+        points=points.rename(columns={"auroc_low": "low", "auroc_high": "high"}).reset_index(names="model"),
+        verdict=verdict,
+        metrics={"folds": plan.folds, "patients": cohort["subject_id"].nunique()} | models | pairs,
+    )
+    say(f"{points.round(3).to_string()}\n{verdict}")
+
+
+def _judge(
+    outcome: Outcomes, risks: Mapping[str, Floats], tests: Sequence[Any]
+) -> tuple[dict[str, dict[str, Any]], dict[str, dict[str, Any]]]:
+    """Figures for each model and each pair, from out-of-fold risks and a mask of each fold's rows.
+
+    A mean over the folds has the corrected t interval, which allows for other training rows too. DeLong's, on all the
+    folds' risks at once, takes the fitted models as given.
+    """
+    models: dict[str, dict[str, Any]] = {}
+    aurocs = {}
+    for name, risk in risks.items():
+        aurocs[name], auprcs = np.array([Ranking(outcome[rows], risk[rows]).areas() for rows in tests]).T
+        models[name] = _mean("auroc", aurocs[name]) | _mean("auprc", auprcs) | calibration_metrics(outcome, risk)
+    pairs = {
+        f"{a}_vs_{b}": _mean("difference", aurocs[a] - aurocs[b])
+        | {"pooled": delong(outcome, risks[a], risks[b])._asdict()}
+        for a, b in PAIRS
+    }
+    return models, pairs
+
+
+def _candidates(name: str, base: RichSettings, plan: CompareSettings) -> list[RichSettings]:
+    key = "hybrid" if name == CONTROL else name
+    settings = base.model_dump()
+    try:
+        return [
+            RichSettings.model_validate(settings | {key: settings[key] | changes})
+            for changes in [{}, *getattr(plan, key)]
+        ]
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise InputError(
+            f"params.yaml: experiments.compare.{key} cannot set {fault['loc'][-1]} to {fault['input']!r}. "
+            f"{fault['msg']}. It takes the keys of icu.{key}."
+        ) from None
+
+
+def tune(task: tuple[str, pd.Series, list[RichSettings]], shared: tuple[pd.DataFrame, CohortFacts]) -> Tuned:
+    (name, parts, candidates), (cohort, facts) = task, shared
+    _, (train, validation, test) = rich_rows(facts, *(cohort[parts == part] for part in ("train", "validation", "test")))
+    results = []
+    for number, settings in enumerate(candidates):
+        estimator = fit_rich(name, train, validation, settings)
+        logits = estimator.logits(validation.features)
+        risk = Platt.fit(logits, validation.outcome).risk(logits)
+        loss = -np.log(np.where(validation.outcome, risk, 1 - risk)).mean()
+        results.append(Tuned(loss, number, logits, estimator.logits(test.features)))
+    return min(results, key=lambda result: result.log_loss)
+
+
+def _mean(key: str, scores: Floats) -> dict[str, Any]:
+    mean = fold_mean(scores, len(scores))
+    return {key: mean.value, f"{key}_low": mean.low, f"{key}_high": mean.high}
+
+
+def _sentence(first: str, second: str, pair: Mapping[str, Any]) -> str:
+    value, low, high = pair["difference"], pair["difference_low"], pair["difference_high"]
+    standing = "above" if low > 0 else "below" if high < 0 else "not shown to differ from"
+    rival = "itself with a classical layer in place of the circuit" if second == CONTROL else second
+    return f"{first} is {standing} {rival}: {value:+.3f} AUROC (95% CI {low:+.3f} to {high:+.3f})."
+
+
+if __name__ == "__main__":
+    run(main)

@@ -1,0 +1,49 @@
+"""From a fitted estimator to a calibrated model, its folder, and the risks that it gives the test rows."""
+
+import pandas as pd
+
+from qhealth.evaluation.performance import risk_performance
+from qhealth.features.normal_scores import NormalScores
+from qhealth.features.preprocess import Preprocessor
+from qhealth.models.bundle import RiskModel
+from qhealth.models.estimator import Estimator, Floats
+from qhealth.models.manifest import record_performance
+from qhealth.studies.icu.files import COHORT_FACTS, MODELS, OUTCOME, TEST_RISKS, CohortFacts, read_part
+
+
+def calibrated_model(
+    name: str,
+    preprocessor: Preprocessor | NormalScores,
+    estimator: Estimator,
+    train: pd.DataFrame,
+    validation: pd.DataFrame,
+    cross_fitted: Floats | None = None,
+) -> RiskModel:
+    facts = CohortFacts.read(COHORT_FACTS)
+    return RiskModel.calibrated(
+        preprocessor,
+        estimator,
+        train,
+        validation,
+        name=name,
+        source=facts.source,
+        outcome=OUTCOME,
+        window_hours=facts.window_hours,
+        cross_fitted=cross_fitted,
+    )
+
+
+def save_and_test(
+    name: str,
+    preprocessor: Preprocessor | NormalScores,
+    estimator: Estimator,
+    train: pd.DataFrame,
+    validation: pd.DataFrame,
+) -> None:
+    """It is the saved folder that scores the test rows."""
+    calibrated_model(name, preprocessor, estimator, train, validation).save(MODELS / name)
+    test = read_part("test")
+    TEST_RISKS.mkdir(exist_ok=True)
+    risks = test[["stay_id", OUTCOME]].assign(risk=RiskModel.load(MODELS / name).risk(test))
+    risks.to_parquet(TEST_RISKS / f"{name}.parquet", index=False)
+    record_performance(MODELS / name, risk_performance(risks[OUTCOME].to_numpy(), risks["risk"].to_numpy()))

@@ -1,0 +1,98 @@
+"""The refit and the comparison, in process, on a made-up cohort that has no series summaries."""
+
+import json
+import shutil
+from pathlib import Path
+
+import joblib
+import pandas as pd
+import pytest
+from numpy.testing import assert_array_equal
+from sklearn.metrics import roc_auc_score
+from support.patients import INPUTS, cohort
+from support.project import SMALL, set_params
+from support.stage_code import ROOT
+
+from qhealth.errors import InputError
+from qhealth.evaluation.calibration import calibration_metrics
+from qhealth.models.bundle import RiskModel
+from qhealth.studies import params
+from qhealth.studies.icu import files, refit, split
+from qhealth.studies.icu.experiments import compare
+from qhealth.studies.icu.rich_models import RichSettings
+
+ONE_MORE = {
+    "folds": 2,
+    "hybrid": [{"learning_rate": 1e-9}],
+    "tabm": [{"max_epochs": 1}],
+    "xgboost_rich": [{"max_depth": 2}],
+    "logistic_rich": [{"c": 1}],
+}
+
+
+@pytest.fixture
+def change(tmp_path, monkeypatch):
+    """A function that sets params, in a folder that has the cohort and its split."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(joblib, "Parallel", lambda **_: lambda jobs: (run(*given) for run, given, _ in jobs))
+    path = Path(shutil.copy(ROOT / "params.yaml", tmp_path))
+    set_params(path, SMALL | {"experiments.compare": ONE_MORE, "icu.refitting.folds": 2})
+    files.DATA.mkdir(parents=True)
+    cohort(2000, seed=3).assign(subject_id=lambda table: table["stay_id"]).to_parquet(files.COHORT)
+    facts = {"source": "made up", "window_hours": 24, "inputs": INPUTS, "series_inputs": (), "severity_score": INPUTS[0]}
+    files.CohortFacts(**facts).write(files.COHORT_FACTS)
+    split.main()
+    return lambda changes: set_params(path, changes)
+
+
+def test_nothing_is_refitted_unasked(change):
+    refit.main()
+    assert [path.name for path in files.REFITTED.iterdir()] == ["EMPTY.txt"]
+
+
+def test_refitted_models_are_calibrated_on_new_patients_though_the_trees_memorise_their_rows(change):
+    change({"icu.refit": True, "icu.refitting.models": ["ensemble", "xgboost_rich"]})
+    change({"icu.xgboost_rich.max_depth": 8, "icu.xgboost_rich.min_child_weight": 0, "icu.xgboost_rich.l2": 0})
+    refit.main()
+    assert not files.MODELS.exists()
+    assert not Path("metrics").exists()
+    seen, new = pd.read_parquet(files.COHORT), cohort(8000, seed=4)
+    risks = {path.name: RiskModel.load(path).risk for path in files.REFITTED.iterdir()}
+    assert set(risks) == {"ensemble", "xgboost_rich"}
+    for risk in risks.values():
+        assert calibration_metrics(new["died"].to_numpy(), risk(new))["calibration_slope"] == pytest.approx(1, abs=0.25)
+        assert risk(new).mean() == pytest.approx(seen["died"].mean(), abs=0.02)
+    # The test rows were trained on too.
+    test = files.read_part("test")
+    aurocs = [roc_auc_score(table["died"], risks["xgboost_rich"](table)) for table in (test, new)]
+    assert aurocs[0] > aurocs[1] + 0.08
+
+
+def test_the_comparison_pairs_the_models_and_passes_over_a_useless_candidate(change):
+    compare.main()
+    result = json.loads(Path("metrics/experiments/compare.json").read_text())
+    assert result["hybrid"]["chosen"] == result["hybrid_classical"]["chosen"] == "0 0"
+    table = pd.read_parquet(files.COHORT)
+    for name in ("ensemble", *compare.FITTED):
+        assert 0.7 < result[name]["auroc"] < roc_auc_score(table["died"], table["true_risk"])
+    for a, b in compare.PAIRS:
+        pair = result[f"{a}_vs_{b}"]
+        assert pair["difference"] == pytest.approx(result[a]["auroc"] - result[b]["auroc"], abs=2e-4)
+        assert pair["difference_low"] < pair["difference"] < pair["difference_high"]
+
+
+def test_a_folds_test_rows_have_no_say_in_its_model(change):
+    table, parts = pd.read_parquet(files.COHORT), pd.read_parquet(files.SPLIT)["part"]
+    task, facts = ("logistic_rich", parts, [RichSettings.from_params()]), files.CohortFacts.read(files.COHORT_FACTS)
+    before = compare.tune(task, (table, facts))
+    table.loc[parts == "test", ["died", "age"]] = [1, 120]
+    assert_array_equal(compare.tune(task, (table, facts)).validation, before.validation)
+
+
+def test_an_unfair_or_misspelt_grid_is_refused(change):
+    change({"experiments.compare.hybrid": []})
+    with pytest.raises(InputError, match="as many candidates each"):
+        params.main()
+    change({"experiments.compare.hybrid": [{"hiden": 3}]})
+    with pytest.raises(InputError, match=r"experiments\.compare\.hybrid cannot set hiden"):
+        compare.main()
