@@ -1,7 +1,7 @@
 """Each case is one made-up patient, and what the SQL must say of them."""
 
 import math
-from statistics import mean, stdev
+from statistics import linear_regression, mean, stdev
 
 import pytest
 from support.mimic_rows import (
@@ -83,6 +83,21 @@ FEATURES = {
     "real extremes are kept": case(
         {"ph_min": 6.6, "glucose_max": 2200, "wbc_min": 0.1, "baseexcess_min": -34},
         *(lab(1, 52033, "ART."), lab(1, 50820, 6.6), lab(1, 50802, -34), lab(1, 50931, 2200), lab(1, 51301, 0.1)),
+    ),
+    "a series runs from its first reading to its last": case(
+        {"heart_rate_first": 70, "heart_rate_last": 100, "heart_rate_recent": 110, "heart_rate_count": 4}
+        | {"heart_rate_trend": linear_regression([-2, 1, 18, 24], [70, 80, 120, 100]).slope},
+        *(chart(hour, 220045, rate) for hour, rate in [(24, 100), (-2, 70), (18, 120), (24.1, 200), (-7, 20)]),
+        chart(23, 220045, 150, storetime=25),
+    ),
+    "one reading has no trend, and none has a count of 0": case(
+        {"sbp_first": 120, "sbp_last": 120, "sbp_recent": MISSING, "sbp_trend": MISSING, "sbp_count": 1}
+        | {"bun_last": 30, "bun_change": MISSING, "lactate_last": MISSING, "lactate_count": 0},
+        lab(3, 51006, 30),
+    ),
+    "a test can change through zero": case(
+        {"baseexcess_first": -34, "baseexcess_last": 2.5, "baseexcess_change": 36.5, "baseexcess_count": 2},
+        *(lab(1, 52033, "ART."), lab(1, 50802, -34), lab(9, 50802, 2.5)),
     ),
     "stored after the window": case(
         {"heart_rate_max": 80, "bun_max": MISSING, "urineoutput": MISSING, "iv_fluid": 0},

@@ -86,14 +86,14 @@ def _cell(table, name, value):
 
 
 def assert_same_cohort(left, right):
-    assert (left.flow, left.inputs) == (right.flow, right.inputs)
+    assert (left.flow, left.inputs, left.series_inputs) == (right.flow, right.inputs, right.series_inputs)
     assert_frame_equal(left.table, right.table, check_exact=True)
 
 
 def assert_within_declared_limits(cohort):
-    for column in (*cohort.inputs, cohort.severity_score):
+    for column in (*cohort.inputs, *cohort.series_inputs, cohort.severity_score):
         values = cohort.table[column.name].dropna()
         if column.kind == "number":
-            assert values.between(column.low, column.high).all(), column.name
+            assert values.between(*column.limits).all(), column.name
         else:
             assert values.isin(column.levels or (0, 1)).all(), column.name

@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import xgboost
 
-from qhealth.models.estimator import Features, Floats, Rows
+from qhealth.models.estimator import Features, Floats, Rows, Stop
+from qhealth.models.rich_settings import RichBoostingSettings
 from qhealth.models.settings import BoostingSettings
 
 _FILE = "booster.ubj"
@@ -34,22 +35,36 @@ class Boosting:
 
 
 def fit_xgboost(train: Rows, validation: Rows, settings: BoostingSettings, seed: int) -> Boosting:
-    """Stop early on validation AUROC, as the networks do."""
+    """Stop early on validation AUROC, as the paper's networks do."""
+    return _boost(train, validation, settings, {"seed": seed, "eval_metric": "auc"})
+
+
+def fit_xgboost_rich(train: Rows, stop: Stop, settings: RichBoostingSettings, seed: int) -> Boosting:
+    """Stop on validation log loss, as `hybrid` and `tabm` do. It is less noisy than AUROC."""
+    options = {"seed": seed, "eval_metric": "logloss", "reg_lambda": settings.l2, "max_bin": settings.bins}
+    return _boost(train, stop, settings, options)
+
+
+def _boost(train: Rows, stop: Stop, settings: BoostingSettings, options: dict[str, Any]) -> Boosting:
+    length: dict[str, Any] = {"num_boost_round": stop}
+    if isinstance(stop, Rows):
+        length = {
+            "num_boost_round": settings.trees,
+            "evals": [(xgboost.DMatrix(stop.features, stop.outcome), "validation")],
+            "callbacks": [xgboost.callback.EarlyStopping(rounds=settings.patience, save_best=True)],
+        }
     booster = xgboost.train(
         {
             "objective": "binary:logistic",
-            "eval_metric": "auc",
             "max_depth": settings.max_depth,
             "learning_rate": settings.learning_rate,
             "subsample": settings.subsample,
             "colsample_bytree": settings.column_subsample,
             "min_child_weight": settings.min_child_weight,
-            "seed": seed,
+            **options,
         },
         xgboost.DMatrix(train.features, train.outcome, weight=train.weight),
-        num_boost_round=settings.trees,
-        evals=[(xgboost.DMatrix(validation.features, validation.outcome), "validation")],
-        callbacks=[xgboost.callback.EarlyStopping(rounds=settings.patience, save_best=True)],
         verbose_eval=100,
+        **length,
     )
     return Boosting(booster)
