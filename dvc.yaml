@@ -8,16 +8,6 @@ stages:
     params: [{params.yaml: null}]
     deps: [
       # code
-      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/features/__init__.py,
-      src/qhealth/features/heat/__init__.py, src/qhealth/features/heat/columns.py,
-      src/qhealth/features/heat/settings.py, src/qhealth/features/settings.py, src/qhealth/models/__init__.py,
-      src/qhealth/models/heat/__init__.py, src/qhealth/models/heat/settings.py, src/qhealth/models/leak_settings.py,
-      src/qhealth/models/settings.py, src/qhealth/schema.py, src/qhealth/sources/__init__.py,
-      src/qhealth/sources/heat/__init__.py, src/qhealth/sources/heat/tables.py, src/qhealth/sources/icu_choice.py,
-      src/qhealth/sources/leak_choice.py, src/qhealth/studies/__init__.py, src/qhealth/studies/heat/__init__.py,
-      src/qhealth/studies/heat/params.py, src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/params.py,
-      src/qhealth/studies/leak/__init__.py, src/qhealth/studies/leak/params.py, src/qhealth/studies/params.py,
-      src/qhealth/studies/stage.py,
       ]
     outs:
       - data/params.checked
@@ -29,12 +19,6 @@ stages:
     deps: [
       data/params.checked,
       # code
-      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/schema.py, src/qhealth/sources/__init__.py,
-      src/qhealth/sources/challenge2012.py, src/qhealth/sources/cohort.py, src/qhealth/sources/icu_choice.py,
-      src/qhealth/sources/mimic/__init__.py, src/qhealth/sources/mimic/fingerprint.py,
-      src/qhealth/sources/mimic/folder.py, src/qhealth/sources/mimic/server.py, src/qhealth/sources/mimic/tables.py,
-      src/qhealth/studies/__init__.py, src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py,
-      src/qhealth/studies/icu/fingerprint.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - data/icu/fingerprint.txt: {persist: true} # or the run cache would answer in place of the stage
@@ -46,14 +30,6 @@ stages:
     deps: [
       data/icu/fingerprint.txt, sql,
       # code
-      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/progress.py, src/qhealth/schema.py,
-      src/qhealth/sources/__init__.py, src/qhealth/sources/challenge2012.py, src/qhealth/sources/cohort.py,
-      src/qhealth/sources/icu.py, src/qhealth/sources/icu_choice.py, src/qhealth/sources/mimic/__init__.py,
-      src/qhealth/sources/mimic/columns.py, src/qhealth/sources/mimic/concepts.py, src/qhealth/sources/mimic/duck.py,
-      src/qhealth/sources/mimic/extract.py, src/qhealth/sources/mimic/folder.py, src/qhealth/sources/mimic/postgres.py,
-      src/qhealth/sources/mimic/server.py, src/qhealth/sources/mimic/tables.py, src/qhealth/sources/simulated_icu,
-      src/qhealth/studies/__init__.py, src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/extract.py,
-      src/qhealth/studies/icu/files.py, src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - data/icu/cohort.parquet: {remote: restricted}
@@ -64,14 +40,10 @@ stages:
   icu_split:
     desc: Assign patients to training, validation and test
     cmd: ./stage icu.split
-    params: [seed, icu.split]
+    params: [seed, icu.split, icu.training_fraction]
     deps: [
       data/icu/cohort.parquet,
       # code
-      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/features/__init__.py,
-      src/qhealth/features/settings.py, src/qhealth/features/split.py, src/qhealth/schema.py,
-      src/qhealth/studies/__init__.py, src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py,
-      src/qhealth/studies/icu/split.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - data/icu/split.parquet: {remote: restricted}
@@ -83,11 +55,6 @@ stages:
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet,
       # code
-      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/features/__init__.py,
-      src/qhealth/features/mice.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
-      src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
-      src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/preprocess.py,
-      src/qhealth/studies/stage.py,
       ]
     outs:
       - data/icu/preprocessor: {remote: restricted}
@@ -99,13 +66,6 @@ stages:
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor,
       # code
-      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/features/__init__.py,
-      src/qhealth/features/mice.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
-      src/qhealth/models/__init__.py, src/qhealth/models/encoder.py, src/qhealth/models/estimator.py,
-      src/qhealth/models/network.py, src/qhealth/models/settings.py, src/qhealth/models/training.py,
-      src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
-      src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/pretrain.py,
-      src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - data/icu/encoder: {remote: restricted}
@@ -115,20 +75,10 @@ stages:
   icu_train_hqml:
     desc: Train the paper's hybrid model
     cmd: ./stage icu.train_hqml
-    params: [seed, model.depth, icu.hqml, icu.circuit, icu.training, icu.imbalance]
+    params: [seed, model.depth, icu.hqml, icu.circuit, icu.training, icu.imbalance, icu.calibration]
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor, data/icu/encoder,
       # code
-      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/features/__init__.py,
-      src/qhealth/features/mice.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
-      src/qhealth/models/__init__.py, src/qhealth/models/bundle.py, src/qhealth/models/calibration.py,
-      src/qhealth/models/circuit_network.py, src/qhealth/models/encoder.py, src/qhealth/models/estimator.py,
-      src/qhealth/models/hqml.py, src/qhealth/models/manifest.py, src/qhealth/models/network.py,
-      src/qhealth/models/settings.py, src/qhealth/models/training.py, src/qhealth/progress.py,
-      src/qhealth/quantum/__init__.py, src/qhealth/quantum/circuits.py, src/qhealth/quantum/engine,
-      src/qhealth/quantum/layer.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
-      src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/train.py,
-      src/qhealth/studies/icu/train_hqml.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - models/icu/hqml: {remote: restricted}
@@ -137,19 +87,10 @@ stages:
   icu_train_quantum_only:
     desc: Train the circuit alone
     cmd: ./stage icu.train_quantum_only
-    params: [seed, model.depth, icu.quantum_only, icu.circuit, icu.training, icu.imbalance]
+    params: [seed, model.depth, icu.quantum_only, icu.circuit, icu.training, icu.imbalance, icu.calibration]
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor,
       # code
-      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/features/__init__.py,
-      src/qhealth/features/mice.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
-      src/qhealth/models/__init__.py, src/qhealth/models/bundle.py, src/qhealth/models/calibration.py,
-      src/qhealth/models/circuit_network.py, src/qhealth/models/estimator.py, src/qhealth/models/manifest.py,
-      src/qhealth/models/network.py, src/qhealth/models/quantum_only.py, src/qhealth/models/settings.py,
-      src/qhealth/models/training.py, src/qhealth/progress.py, src/qhealth/quantum/__init__.py,
-      src/qhealth/quantum/circuits.py, src/qhealth/quantum/engine, src/qhealth/quantum/layer.py, src/qhealth/schema.py,
-      src/qhealth/studies/__init__.py, src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py,
-      src/qhealth/studies/icu/train.py, src/qhealth/studies/icu/train_quantum_only.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - models/icu/quantum_only: {remote: restricted}
@@ -158,17 +99,10 @@ stages:
   icu_train_xgboost:
     desc: Train XGBoost
     cmd: ./stage icu.train_xgboost
-    params: [seed, icu.xgboost, icu.imbalance]
+    params: [seed, icu.xgboost, icu.imbalance, icu.calibration]
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor,
       # code
-      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/features/__init__.py,
-      src/qhealth/features/mice.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
-      src/qhealth/models/__init__.py, src/qhealth/models/boosting.py, src/qhealth/models/bundle.py,
-      src/qhealth/models/calibration.py, src/qhealth/models/estimator.py, src/qhealth/models/manifest.py,
-      src/qhealth/models/settings.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
-      src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/train.py,
-      src/qhealth/studies/icu/train_xgboost.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - models/icu/xgboost: {remote: restricted}
@@ -177,17 +111,10 @@ stages:
   icu_train_random_forest:
     desc: Train the random forest
     cmd: ./stage icu.train_random_forest
-    params: [seed, icu.random_forest, icu.imbalance]
+    params: [seed, icu.random_forest, icu.imbalance, icu.calibration]
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor,
       # code
-      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/features/__init__.py,
-      src/qhealth/features/mice.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
-      src/qhealth/models/__init__.py, src/qhealth/models/bundle.py, src/qhealth/models/calibration.py,
-      src/qhealth/models/estimator.py, src/qhealth/models/forest.py, src/qhealth/models/manifest.py,
-      src/qhealth/models/settings.py, src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
-      src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/train.py,
-      src/qhealth/studies/icu/train_random_forest.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - models/icu/random_forest: {remote: restricted}
@@ -196,17 +123,10 @@ stages:
   icu_train_logistic:
     desc: Train logistic regression
     cmd: ./stage icu.train_logistic
-    params: [icu.logistic, icu.imbalance]
+    params: [seed, icu.logistic, icu.imbalance, icu.calibration]
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor,
       # code
-      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/features/__init__.py,
-      src/qhealth/features/mice.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
-      src/qhealth/models/__init__.py, src/qhealth/models/bundle.py, src/qhealth/models/calibration.py,
-      src/qhealth/models/estimator.py, src/qhealth/models/linear.py, src/qhealth/models/manifest.py,
-      src/qhealth/models/settings.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
-      src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/train.py,
-      src/qhealth/studies/icu/train_logistic.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - models/icu/logistic: {remote: restricted}
@@ -215,18 +135,10 @@ stages:
   icu_train_dnn:
     desc: Train the deep neural network
     cmd: ./stage icu.train_dnn
-    params: [seed, icu.dnn, icu.training, icu.imbalance]
+    params: [seed, icu.dnn, icu.training, icu.imbalance, icu.calibration]
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor,
       # code
-      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/features/__init__.py,
-      src/qhealth/features/mice.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
-      src/qhealth/models/__init__.py, src/qhealth/models/bundle.py, src/qhealth/models/calibration.py,
-      src/qhealth/models/dnn.py, src/qhealth/models/estimator.py, src/qhealth/models/manifest.py,
-      src/qhealth/models/network.py, src/qhealth/models/settings.py, src/qhealth/models/training.py,
-      src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
-      src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/train.py,
-      src/qhealth/studies/icu/train_dnn.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - models/icu/dnn: {remote: restricted}
@@ -235,17 +147,10 @@ stages:
   icu_train_saps2:
     desc: Train a model of the severity score alone
     cmd: ./stage icu.train_saps2
-    params: [icu.imbalance]
+    params: [seed, icu.imbalance, icu.calibration]
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet,
       # code
-      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/features/__init__.py,
-      src/qhealth/features/mice.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
-      src/qhealth/models/__init__.py, src/qhealth/models/bundle.py, src/qhealth/models/calibration.py,
-      src/qhealth/models/estimator.py, src/qhealth/models/linear.py, src/qhealth/models/manifest.py,
-      src/qhealth/models/settings.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
-      src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/train.py,
-      src/qhealth/studies/icu/train_saps2.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - models/icu/saps2: {remote: restricted}
@@ -254,7 +159,7 @@ stages:
   icu_train_hybrid:
     desc: Train an encoder and the circuit together, on the series summaries too
     cmd: ./stage icu.train_hybrid
-    params: [seed, model.depth, icu.hybrid]
+    params: [seed, model.depth, icu.hybrid, icu.calibration]
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet,
       # code
@@ -266,7 +171,7 @@ stages:
   icu_train_tabm:
     desc: Train TabM, on the series summaries too
     cmd: ./stage icu.train_tabm
-    params: [seed, icu.tabm]
+    params: [seed, icu.tabm, icu.calibration]
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet,
       # code
@@ -278,7 +183,7 @@ stages:
   icu_train_xgboost_rich:
     desc: Train XGBoost, on the series summaries too
     cmd: ./stage icu.train_xgboost_rich
-    params: [seed, icu.xgboost_rich]
+    params: [seed, icu.xgboost_rich, icu.calibration]
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet,
       # code
@@ -290,7 +195,7 @@ stages:
   icu_train_logistic_rich:
     desc: Train logistic regression, on the series summaries too
     cmd: ./stage icu.train_logistic_rich
-    params: [icu.logistic_rich]
+    params: [icu.logistic_rich, icu.calibration]
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet,
       # code
@@ -302,7 +207,7 @@ stages:
   icu_train_ensemble:
     desc: Stack the four models of the series summaries
     cmd: ./stage icu.train_ensemble
-    params: [icu.ensemble]
+    params: [icu.ensemble, icu.calibration]
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet,
       models/icu/hybrid, models/icu/tabm, models/icu/xgboost_rich, models/icu/logistic_rich,
@@ -317,7 +222,7 @@ stages:
     cmd: ./stage icu.refit
     params: [
       seed, model.depth, icu.refit, icu.refitting, icu.hybrid, icu.tabm, icu.xgboost_rich, icu.logistic_rich,
-      icu.ensemble,
+      icu.ensemble, icu.calibration,
       ]
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json,
@@ -340,12 +245,6 @@ stages:
       data/icu/test_risks/hybrid.parquet, data/icu/test_risks/ensemble.parquet, data/icu/test_risks/tabm.parquet,
       data/icu/test_risks/xgboost_rich.parquet, data/icu/test_risks/logistic_rich.parquet,
       # code
-      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation/__init__.py,
-      src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/curves.py, src/qhealth/evaluation/delong.py,
-      src/qhealth/evaluation/ranking.py, src/qhealth/evaluation/summary.py, src/qhealth/models/__init__.py,
-      src/qhealth/models/manifest.py, src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
-      src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/evaluate.py, src/qhealth/studies/icu/files.py,
-      src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - metrics/plots/icu_roc.csv: {cache: false}
@@ -362,9 +261,6 @@ stages:
     deps: [
       data/params.checked,
       # code
-      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
-      src/qhealth/studies/leak/__init__.py, src/qhealth/studies/leak/files.py, src/qhealth/studies/leak/fingerprint.py,
-      src/qhealth/studies/stage.py,
       ]
     outs:
       - data/leak/fingerprint.txt: {persist: true}
@@ -376,14 +272,6 @@ stages:
     deps: [
       data/leak/fingerprint.txt,
       # code
-      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/features/__init__.py,
-      src/qhealth/features/settings.py, src/qhealth/features/split.py, src/qhealth/models/__init__.py,
-      src/qhealth/models/leak_settings.py, src/qhealth/progress.py, src/qhealth/schema.py,
-      src/qhealth/sources/__init__.py, src/qhealth/sources/factor_table.py, src/qhealth/sources/leak_choice.py,
-      src/qhealth/sources/leak_published.py, src/qhealth/sources/table_file.py, src/qhealth/sources/table_values.py,
-      src/qhealth/studies/__init__.py, src/qhealth/studies/leak/__init__.py, src/qhealth/studies/leak/extract.py,
-      src/qhealth/studies/leak/files.py, src/qhealth/studies/leak/params.py, src/qhealth/studies/metrics.py,
-      src/qhealth/studies/stage.py,
       ]
     outs:
       - data/leak/cohort.parquet: {remote: restricted}
@@ -398,13 +286,6 @@ stages:
     deps: [
       data/leak/cohort.parquet, data/leak/cohort.json,
       # code
-      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation/__init__.py,
-      src/qhealth/evaluation/association.py, src/qhealth/evaluation/ranking.py, src/qhealth/features/__init__.py,
-      src/qhealth/features/mice.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
-      src/qhealth/features/stepwise.py, src/qhealth/models/__init__.py, src/qhealth/models/leak_settings.py,
-      src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
-      src/qhealth/studies/leak/__init__.py, src/qhealth/studies/leak/files.py, src/qhealth/studies/leak/screen.py,
-      src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py,
       ]
     metrics:
       - metrics/leak_factors.json: {cache: false}
@@ -416,12 +297,6 @@ stages:
     deps: [
       data/leak/cohort.parquet, data/leak/cohort.json,
       # code
-      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/features/__init__.py,
-      src/qhealth/features/mice.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
-      src/qhealth/features/stepwise.py, src/qhealth/models/__init__.py, src/qhealth/models/leak_settings.py,
-      src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
-      src/qhealth/studies/leak/__init__.py, src/qhealth/studies/leak/files.py, src/qhealth/studies/leak/select.py,
-      src/qhealth/studies/stage.py,
       ]
     outs:
       - data/leak/split.parquet: {remote: restricted}
@@ -434,17 +309,6 @@ stages:
     deps: [
       data/leak/cohort.parquet, data/leak/cohort.json, data/leak/split.parquet, data/leak/preprocessor,
       # code
-      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation/__init__.py,
-      src/qhealth/evaluation/perturbation.py, src/qhealth/evaluation/ranking.py, src/qhealth/features/__init__.py,
-      src/qhealth/features/mice.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
-      src/qhealth/models/__init__.py, src/qhealth/models/arrays.py, src/qhealth/models/bundle.py,
-      src/qhealth/models/calibration.py, src/qhealth/models/classical.py, src/qhealth/models/estimator.py,
-      src/qhealth/models/leak_settings.py, src/qhealth/models/linear.py, src/qhealth/models/manifest.py,
-      src/qhealth/models/settings.py, src/qhealth/models/tuning.py, src/qhealth/schema.py,
-      src/qhealth/sources/__init__.py, src/qhealth/sources/leak_choice.py, src/qhealth/studies/__init__.py,
-      src/qhealth/studies/leak/__init__.py, src/qhealth/studies/leak/files.py, src/qhealth/studies/leak/holdout.py,
-      src/qhealth/studies/leak/params.py, src/qhealth/studies/leak/train_classical.py,
-      src/qhealth/studies/leak/training.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - models/leak/logistic: {remote: restricted}
@@ -462,21 +326,6 @@ stages:
     deps: [
       data/leak/cohort.parquet, data/leak/cohort.json, data/leak/split.parquet, data/leak/preprocessor,
       # code
-      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation/__init__.py,
-      src/qhealth/evaluation/perturbation.py, src/qhealth/evaluation/ranking.py, src/qhealth/features/__init__.py,
-      src/qhealth/features/mice.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
-      src/qhealth/models/__init__.py, src/qhealth/models/arrays.py, src/qhealth/models/bundle.py,
-      src/qhealth/models/calibration.py, src/qhealth/models/estimator.py, src/qhealth/models/leak_settings.py,
-      src/qhealth/models/manifest.py, src/qhealth/models/optimizers.py, src/qhealth/models/phases.py,
-      src/qhealth/models/qnn.py, src/qhealth/models/qnn_loss.py, src/qhealth/models/qnn_training.py,
-      src/qhealth/models/quantum_svm.py, src/qhealth/models/settings.py, src/qhealth/models/tuning.py,
-      src/qhealth/progress.py, src/qhealth/quantum/__init__.py, src/qhealth/quantum/engine,
-      src/qhealth/quantum/fidelity.py, src/qhealth/quantum/leak_circuits.py, src/qhealth/quantum/noise.py,
-      src/qhealth/schema.py, src/qhealth/sources/__init__.py, src/qhealth/sources/leak_choice.py,
-      src/qhealth/studies/__init__.py, src/qhealth/studies/leak/__init__.py, src/qhealth/studies/leak/files.py,
-      src/qhealth/studies/leak/holdout.py, src/qhealth/studies/leak/params.py,
-      src/qhealth/studies/leak/train_quantum.py, src/qhealth/studies/leak/training.py, src/qhealth/studies/metrics.py,
-      src/qhealth/studies/stage.py,
       ]
     outs:
       - models/leak/qnn_ra_bfgs: {remote: restricted}
@@ -504,22 +353,6 @@ stages:
       data/leak/cohort.parquet, data/leak/cohort.json, data/leak/preprocessor,
       # The preprocessor is not read: it makes leak_select refuse too many factors first.
       # code
-      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation/__init__.py,
-      src/qhealth/evaluation/association.py, src/qhealth/evaluation/decisions.py, src/qhealth/evaluation/ranking.py,
-      src/qhealth/features/__init__.py, src/qhealth/features/mice.py, src/qhealth/features/preprocess.py,
-      src/qhealth/features/settings.py, src/qhealth/features/stepwise.py, src/qhealth/models/__init__.py,
-      src/qhealth/models/arrays.py, src/qhealth/models/bundle.py, src/qhealth/models/calibration.py,
-      src/qhealth/models/classical.py, src/qhealth/models/estimator.py, src/qhealth/models/leak_settings.py,
-      src/qhealth/models/linear.py, src/qhealth/models/manifest.py, src/qhealth/models/optimizers.py,
-      src/qhealth/models/phases.py, src/qhealth/models/qnn.py, src/qhealth/models/qnn_loss.py,
-      src/qhealth/models/qnn_training.py, src/qhealth/models/quantum_svm.py, src/qhealth/models/settings.py,
-      src/qhealth/models/tuning.py, src/qhealth/progress.py, src/qhealth/quantum/__init__.py,
-      src/qhealth/quantum/engine, src/qhealth/quantum/fidelity.py, src/qhealth/quantum/leak_circuits.py,
-      src/qhealth/quantum/noise.py, src/qhealth/schema.py, src/qhealth/sources/__init__.py,
-      src/qhealth/sources/leak_choice.py, src/qhealth/sources/leak_published.py, src/qhealth/studies/__init__.py,
-      src/qhealth/studies/leak/__init__.py, src/qhealth/studies/leak/cross_validate.py,
-      src/qhealth/studies/leak/files.py, src/qhealth/studies/leak/fold.py, src/qhealth/studies/leak/params.py,
-      src/qhealth/studies/leak/training.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - data/leak/fold_scores.parquet: {remote: restricted}
@@ -538,17 +371,6 @@ stages:
       models/leak/qnn_su2_spsa, models/leak/qnn_literal_link, models/leak/qnn_calibration_aware,
       models/leak/quantum_svm, metrics/leak_factors.json,
       # code
-      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation/__init__.py,
-      src/qhealth/evaluation/association.py, src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/curves.py,
-      src/qhealth/evaluation/decisions.py, src/qhealth/evaluation/folds.py, src/qhealth/evaluation/mcnemar.py,
-      src/qhealth/evaluation/ranking.py, src/qhealth/evaluation/summary.py, src/qhealth/features/__init__.py,
-      src/qhealth/features/mice.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
-      src/qhealth/features/stepwise.py, src/qhealth/models/__init__.py, src/qhealth/models/leak_settings.py,
-      src/qhealth/models/manifest.py, src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/sources/__init__.py,
-      src/qhealth/sources/leak_choice.py, src/qhealth/studies/__init__.py, src/qhealth/studies/leak/__init__.py,
-      src/qhealth/studies/leak/evaluate.py, src/qhealth/studies/leak/files.py, src/qhealth/studies/leak/judge.py,
-      src/qhealth/studies/leak/params.py, src/qhealth/studies/leak/verdict.py, src/qhealth/studies/metrics.py,
-      src/qhealth/studies/stage.py,
       ]
     outs:
       - metrics/leak_table.json: {cache: false}
@@ -567,15 +389,6 @@ stages:
     deps: [
       data/params.checked,
       # code
-      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/progress.py, src/qhealth/schema.py,
-      src/qhealth/sources/__init__.py, src/qhealth/sources/heat/__init__.py, src/qhealth/sources/heat/cdc.py,
-      src/qhealth/sources/heat/cells.py, src/qhealth/sources/heat/census.py, src/qhealth/sources/heat/daymet.py,
-      src/qhealth/sources/heat/formats.py, src/qhealth/sources/heat/geography.py, src/qhealth/sources/heat/idescat.py,
-      src/qhealth/sources/heat/ine.py, src/qhealth/sources/heat/load.py, src/qhealth/sources/heat/merge.py,
-      src/qhealth/sources/heat/meteocat.py, src/qhealth/sources/heat/published.py, src/qhealth/sources/heat/stations.py,
-      src/qhealth/sources/heat/tables.py, src/qhealth/sources/heat/tidy.py, src/qhealth/sources/table_file.py,
-      src/qhealth/sources/table_values.py, src/qhealth/studies/__init__.py, src/qhealth/studies/heat/__init__.py,
-      src/qhealth/studies/heat/files.py, src/qhealth/studies/heat/fingerprint.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - data/heat/fingerprint.txt: {persist: true}
@@ -587,15 +400,6 @@ stages:
     deps: [
       data/heat/fingerprint.txt,
       # code
-      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/features/__init__.py,
-      src/qhealth/features/heat/__init__.py, src/qhealth/features/heat/columns.py,
-      src/qhealth/features/heat/new_york.py, src/qhealth/features/heat/settings.py, src/qhealth/models/__init__.py,
-      src/qhealth/models/heat/__init__.py, src/qhealth/models/heat/settings.py, src/qhealth/models/settings.py,
-      src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/sources/__init__.py, src/qhealth/sources/heat,
-      src/qhealth/sources/simulated_heat, src/qhealth/sources/table_file.py, src/qhealth/sources/table_values.py,
-      src/qhealth/studies/__init__.py, src/qhealth/studies/heat/__init__.py, src/qhealth/studies/heat/files.py,
-      src/qhealth/studies/heat/load.py, src/qhealth/studies/heat/params.py, src/qhealth/studies/heat/tables.py,
-      src/qhealth/studies/stage.py,
       ]
     outs:
       - data/heat/tables: {remote: restricted}
@@ -607,18 +411,6 @@ stages:
     deps: [
       data/heat/tables,
       # code
-      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/features/__init__.py,
-      src/qhealth/features/heat/__init__.py, src/qhealth/features/heat/columns.py, src/qhealth/features/heat/daily.py,
-      src/qhealth/features/heat/dataset.py, src/qhealth/features/heat/harmonise.py,
-      src/qhealth/features/heat/observed.py, src/qhealth/features/heat/people.py,
-      src/qhealth/features/heat/reduction.py, src/qhealth/features/heat/settings.py,
-      src/qhealth/features/heat/similarity.py, src/qhealth/features/heat/synthesis.py,
-      src/qhealth/features/heat/weekly.py, src/qhealth/features/heat/years.py, src/qhealth/models/__init__.py,
-      src/qhealth/models/heat/__init__.py, src/qhealth/models/heat/description.py, src/qhealth/models/manifest.py,
-      src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/sources/__init__.py,
-      src/qhealth/sources/heat/__init__.py, src/qhealth/sources/heat/tables.py, src/qhealth/studies/__init__.py,
-      src/qhealth/studies/heat/__init__.py, src/qhealth/studies/heat/files.py, src/qhealth/studies/heat/harmonise.py,
-      src/qhealth/studies/heat/tables.py, src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - data/heat/weeks: {remote: restricted}
@@ -632,15 +424,6 @@ stages:
     deps: [
       data/heat/weeks,
       # code
-      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/features/__init__.py,
-      src/qhealth/features/heat/__init__.py, src/qhealth/features/heat/columns.py,
-      src/qhealth/features/heat/reduction.py, src/qhealth/features/heat/settings.py, src/qhealth/models/__init__.py,
-      src/qhealth/models/heat/__init__.py, src/qhealth/models/heat/baselines.py, src/qhealth/models/heat/boosting.py,
-      src/qhealth/models/heat/bundle.py, src/qhealth/models/heat/description.py, src/qhealth/models/heat/estimator.py,
-      src/qhealth/models/heat/interval.py, src/qhealth/models/heat/settings.py, src/qhealth/models/manifest.py,
-      src/qhealth/models/settings.py, src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
-      src/qhealth/studies/heat/__init__.py, src/qhealth/studies/heat/files.py, src/qhealth/studies/heat/train.py,
-      src/qhealth/studies/heat/train_classical.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - models/heat/lightgbm: {remote: restricted}
@@ -663,18 +446,6 @@ stages:
     deps: [
       data/heat/weeks,
       # code
-      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/features/__init__.py,
-      src/qhealth/features/heat/__init__.py, src/qhealth/features/heat/columns.py,
-      src/qhealth/features/heat/reduction.py, src/qhealth/features/heat/settings.py, src/qhealth/models/__init__.py,
-      src/qhealth/models/estimator.py, src/qhealth/models/heat/__init__.py, src/qhealth/models/heat/bundle.py,
-      src/qhealth/models/heat/description.py, src/qhealth/models/heat/estimator.py, src/qhealth/models/heat/interval.py,
-      src/qhealth/models/heat/qsm.py, src/qhealth/models/heat/settings.py, src/qhealth/models/manifest.py,
-      src/qhealth/models/network.py, src/qhealth/models/settings.py, src/qhealth/models/training.py,
-      src/qhealth/progress.py, src/qhealth/quantum/__init__.py, src/qhealth/quantum/circuits.py,
-      src/qhealth/quantum/engine, src/qhealth/quantum/layer.py, src/qhealth/quantum/sequential.py,
-      src/qhealth/schema.py, src/qhealth/studies/__init__.py, src/qhealth/studies/heat/__init__.py,
-      src/qhealth/studies/heat/files.py, src/qhealth/studies/heat/train.py, src/qhealth/studies/heat/train_qsm.py,
-      src/qhealth/studies/stage.py,
       ]
     outs:
       - models/heat/qsm: {remote: restricted}
@@ -700,14 +471,6 @@ stages:
       models/heat/no_circuit, models/heat/no_circuit_poisson, data/heat/predictions/no_circuit.parquet,
       data/heat/predictions/no_circuit_poisson.parquet,
       # code
-      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation/__init__.py,
-      src/qhealth/evaluation/heat, src/qhealth/features/__init__.py, src/qhealth/features/heat/__init__.py,
-      src/qhealth/features/heat/columns.py, src/qhealth/features/heat/reduction.py,
-      src/qhealth/features/heat/settings.py, src/qhealth/models/__init__.py, src/qhealth/models/heat/__init__.py,
-      src/qhealth/models/heat/interval.py, src/qhealth/models/manifest.py, src/qhealth/progress.py,
-      src/qhealth/schema.py, src/qhealth/studies/__init__.py, src/qhealth/studies/heat/__init__.py,
-      src/qhealth/studies/heat/evaluate.py, src/qhealth/studies/heat/files.py, src/qhealth/studies/metrics.py,
-      src/qhealth/studies/stage.py,
       ]
     outs:
       - metrics/plots/heat_residuals.csv: {cache: false}

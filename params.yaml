@@ -15,6 +15,7 @@ icu:
   split: # shares of the patients, stratified by death; the rest are for training
     validation: 0.2 # early stopping, input scale, calibration and threshold
     test: 0.2
+  training_fraction: 1.0 # of the training patients to use
 
   preprocess:
     max_missing: 1.0 # drop a feature that more than this share of training rows lack; the paper's 0.2 drops lactate
@@ -22,7 +23,8 @@ icu:
     mice_donors: 5 # nearest training patients to draw from while the chains are fitted
     winsorize_sd: 5.0
 
-  imbalance: class_weights # class_weights or none; every model is recalibrated afterwards
+  imbalance: class_weights # class_weights, none, smote, undersampling or focal_loss
+  calibration: platt # platt, isotonic or none; fitted on validation rows
 
   training: # of hqml, quantum_only and dnn
     learning_rate: 0.0005
@@ -35,16 +37,23 @@ icu:
     hidden: [64, 32]
     latent: 16
     dropout: 0.2
-    epochs: 50
+    epochs: 50 # 0 leaves it random
     learning_rate: 0.001
     batch_size: 256
 
   circuit: # of hqml and quantum_only
     qubits: 4
-    input_scales: [0.01, 0.02] # standard deviations to give the inputs; the best on validation rows is kept
+    input_scales: [0.01, 0.02] # standard deviations to give the inputs; the best on validation rows is kept; [] for none
+    feature_map: zz # zz, pauli, iqp, amplitude, angle or random
+    entangle: true # false leaves out every gate between qubits
+    train_angles: true
+    device: # what the trained circuit is calibrated and scored on
+      noise: 0.0 # depolarizing error of each CNOT; other gates get a tenth
+      extrapolate: false # to zero noise, from 1, 3 and 5 times the noise
+      shots: null # measurements for each patient; null is exact
 
   hqml:
-    head: 16 # hidden units after the circuit
+    head: 16 # hidden units after the circuit; 0 reads the risk off its last qubit
 
   quantum_only:
     components: 16 # principal components
@@ -68,6 +77,55 @@ icu:
 
   logistic:
     c: 0.1 # inverse strength of the L2 penalty
+
+  # The next five also take the series summaries, as normal scores, and ignore `preprocess` and `imbalance`.
+  hybrid:
+    members: 4 # each starts from its own random weights; their log-odds are averaged
+    hidden: 64
+    qubits: 4
+    uploads: 2 # of one value to each qubit, each followed by model.depth layers
+    input_dropout: 0.2
+    dropout: 0.2
+    learning_rate: 0.003 # falls along a cosine, to zero at max_epochs
+    weight_decay: 0.03
+    batch_size: 256
+    max_epochs: 12
+    patience: 12 # epochs without a better validation log loss
+
+  tabm:
+    members: 8
+    hidden: 64
+    blocks: 2
+    embedding: 0 # numbers that stand for each feature; 0 passes it on as it is
+    input_dropout: 0.0
+    dropout: 0.1
+    learning_rate: 0.003
+    weight_decay: 0.008
+    batch_size: 256
+    max_epochs: 9
+    patience: 9
+
+  xgboost_rich:
+    trees: 2000 # at most
+    max_depth: 6
+    learning_rate: 0.03
+    subsample: 0.8
+    column_subsample: 0.1
+    min_child_weight: 3.0
+    l2: 30.0
+    bins: 32
+    patience: 100 # trees without a better validation log loss
+
+  logistic_rich:
+    c: 0.005
+
+  ensemble:
+    evenness: 50.0 # pulls the four weights towards each other; 0 leaves them free
+
+  refit: false # true fits models again on all rows, into models/icu_refit; metrics stay the held-out test's
+  refitting:
+    models: [ensemble, hybrid, tabm, xgboost_rich, logistic_rich]
+    folds: 5 # give the number of trees or epochs, the stack's weights, the calibration and the threshold
 
   bootstrap_samples: 1000
 
@@ -153,3 +211,9 @@ heat:
 experiments: # on the ICU cohort, and only on request: dvc repro experiments/dvc.yaml
   cross_validation:
     folds: 5
+  compare: # each fold's validation rows choose between a model's settings under `icu` and these changes to them
+    folds: 5
+    hybrid: [{weight_decay: 0.015}]
+    tabm: [{weight_decay: 0.004}]
+    xgboost_rich: [{max_depth: 4}]
+    logistic_rich: [{c: 0.015}]

@@ -28,7 +28,7 @@ stages:
     cmd: ./stage icu.experiments.compare
     params: [
       seed, model.depth, icu.split, icu.hybrid, icu.tabm, icu.xgboost_rich, icu.logistic_rich, icu.ensemble,
-      experiments.compare,
+      icu.calibration, experiments.compare,
       ]
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet,

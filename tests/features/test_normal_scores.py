@@ -28,6 +28,13 @@ def test_a_flag_that_one_patient_has_still_counts():
     assert absent < 0 < present
 
 
+def test_what_is_missing_scores_zero_and_values_that_go_missing_together_share_a_flag():
+    table = pd.DataFrame({"x": [1, 2, 3, np.nan], "y": [6, 5, 4, np.nan], "z": [1, 2, 3, 4]})
+    fitted = NormalScores.fit(table, [Column(name=name) for name in table])
+    assert [feature.column for feature in fitted.features] == ["x", "y", "z", "x"]
+    assert_allclose(fitted.transform(table)[[1, 3]][:, [0, 1, 3]], [[0, 0, -0.25], [0, 0, 0.75]])
+
+
 def test_each_row_is_transformed_on_its_own_and_saving_changes_nothing(tmp_path):
     table = cohort(300, seed=0)
     fitted = NormalScores.fit(table, INPUTS)

@@ -19,6 +19,10 @@ SMALL = {
     "icu.encoder.epochs": 10,
     "icu.circuit.input_scales": [0.02],
     "icu.xgboost.trees": 30,
+    "icu.hybrid.members": 2,
+    "icu.tabm.members": 2,
+    "icu.xgboost_rich.trees": 30,
+    "icu.xgboost_rich.learning_rate": 0.2,
     "icu.random_forest.trees": 20,
     "icu.bootstrap_samples": 50,
 }

@@ -8,6 +8,7 @@ import numpy as np
 import xgboost
 
 from qhealth.models.estimator import Features, Floats, Rows, Stop
+from qhealth.models.imbalance import focal_objective
 from qhealth.models.rich_settings import RichBoostingSettings
 from qhealth.models.settings import BoostingSettings
 
@@ -64,6 +65,7 @@ def _boost(train: Rows, stop: Stop, settings: BoostingSettings, options: dict[st
             **options,
         },
         xgboost.DMatrix(train.features, train.outcome, weight=train.weight),
+        obj=focal_objective(train),
         verbose_eval=100,
         **length,
     )

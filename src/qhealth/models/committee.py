@@ -29,11 +29,11 @@ class Committee(Network):
         self.register_buffer("epochs", torch.tensor(0))
 
     def votes(self, features: Tensor) -> Tensor:
-        """(rows, features) -> (rows, members). No feature is missing."""
+        """(rows, features) -> (rows, members)."""
         raise NotImplementedError
 
     def forward(self, features: Tensor) -> Tensor:
-        return torch.cat([self.votes(rows.nan_to_num()).mean(dim=1) for rows in features.split(_ROWS_AT_ONCE)]) + self.prior
+        return torch.cat([self.votes(rows).mean(dim=1) for rows in features.split(_ROWS_AT_ONCE)]) + self.prior
 
     def sizes(self) -> dict[str, int]:
         return super().sizes() | {"members": self.architecture.members, "epochs": int(self.epochs)}
@@ -44,7 +44,9 @@ def train_committee(network: Committee, train: Rows, stop: Stop, recipe: Recipe)
 
     def loss_of(features: Tensor, outcome: Tensor, weight: Tensor) -> Tensor:
         logits = network.votes(features) + network.prior
-        return binary_cross_entropy_with_logits(logits, outcome[:, None].expand_as(logits), weight[:, None])
+        mean = binary_cross_entropy_with_logits(logits, outcome[:, None].expand_as(logits), weight[:, None])
+        # Summed over the members, so that their number does not change what weight decay does to each.
+        return mean * logits.shape[1]
 
     epochs = count(1)
 
@@ -56,7 +58,7 @@ def train_committee(network: Committee, train: Rows, stop: Stop, recipe: Recipe)
 
     rate = np.average(train.outcome, weights=train.weight)
     network.prior.fill_(np.log(rate / (1 - rate)))
-    arrays = np.nan_to_num(train.features), train.outcome, train.weight
+    arrays = train.features, train.outcome, train.weight
     tensors = tuple(torch.tensor(array, dtype=torch.float32) for array in arrays)
     best, epoch = train_network(network, loss_of, tensors, score, recipe, network.kind, anneal=True)
     network.epochs.fill_(epoch)

@@ -15,6 +15,25 @@ from qhealth.schema import Record
 
 # An expectation lies within 1 of zero, and log-odds range several times as far.
 _READOUT_GAIN = 4.0
+# All the members share the curves, which can therefore learn faster than the other weights, and decay less.
+_CURVE_GAIN = 10.0
+
+
+class Curves(nn.Module):
+    """A broken line for each normal score, as a value can harm when high or low. Weight decay straightens it."""
+
+    knots: Tensor
+
+    def __init__(self, features: int) -> None:
+        super().__init__()
+        self.register_buffer("knots", torch.tensor([[-1.0], [0.0], [1.0]]))
+        self.slopes = nn.Parameter(torch.zeros(features))
+        self.bends = nn.Parameter(torch.zeros(len(self.knots), features))
+
+    def forward(self, scores: Tensor) -> Tensor:
+        # Less about its mean over a normal distribution.
+        distances = (scores[:, None] - self.knots).abs_().sub_((self.knots**2 + 2 / torch.pi).sqrt())
+        return scores * (1 + _CURVE_GAIN * self.slopes) + (distances * (_CURVE_GAIN / 2 * self.bends)).sum(dim=1)
 
 
 class HybridArchitecture(Record):
@@ -43,6 +62,7 @@ class Hybrid(Committee):
         members, hidden, depth = architecture.members, architecture.hidden, architecture.depth
         latents = architecture.qubits * architecture.uploads
         self.encoder = nn.Sequential(
+            Curves(architecture.features),
             Dropout(architecture.input_dropout),
             nn.Linear(architecture.features, members * hidden),
             nn.ReLU(),

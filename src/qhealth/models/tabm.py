@@ -2,7 +2,8 @@
 
 from rtdl_num_embeddings import LinearReLUEmbeddings
 from tabm import TabM
-from torch import Tensor, nn
+from torch import Tensor
+from qhealth.models.network import Dropout
 
 from qhealth.models.committee import Committee, train_committee
 from qhealth.models.estimator import Rows, Stop
@@ -28,7 +29,7 @@ class Tabm(Committee):
     def __init__(self, architecture: TabmArchitecture) -> None:
         super().__init__(architecture)
         width, embedding = architecture.features, architecture.embedding
-        self.input_dropout = nn.Dropout(architecture.input_dropout)
+        self.input_dropout = Dropout(architecture.input_dropout)
         # Not `TabM.make`: its defaults may change, and a saved folder must not.
         self.layers = TabM(
             n_num_features=width,

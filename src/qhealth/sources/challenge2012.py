@@ -14,6 +14,7 @@ import pandas as pd
 from qhealth.errors import InputError
 from qhealth.schema import Column
 from qhealth.sources.cohort import Cohort
+from qhealth.sources.series import CHARTED, TESTED, series_columns, summarise_series
 
 RECORDED_HOURS = 48
 
@@ -87,6 +88,24 @@ INPUTS = (
     ),
 )
 
+# The same, for the summaries that the paper lacks. Tests that few patients have twice get only two.
+_SELDOM = ("bilirubin_total", "albumin", "alp", "alt", "ast", "cholesterol", "troponin_i", "troponin_t")
+_FURTHER = {
+    name: (*series[:4], ("last", "count") if name in _SELDOM else CHARTED if series[4] == _VITAL else TESTED)
+    for name, series in _SERIES.items()
+} | {
+    "fio2": (*_SERIES["fio2"][:4], (*CHARTED, "mean")),
+    "urine": (("Urine",), "mL", 0, 10_000, (*CHARTED, "mean", "min", "max")),
+    "weight": (("Weight",), "kg", *_WEIGHT.limits, ("change",)),
+    "ventilation": (("MechVent",), "", 1, 1, ("count", "hours_ago")),
+    "arterial_line": (("MAP", "SysABP"), "mmHg", 1, 400, ("count", "hours_ago")),
+}
+SERIES_INPUTS = tuple(
+    column
+    for name, (_, unit, low, high, summaries) in _FURTHER.items()
+    for column in series_columns(Column(name=name, unit=unit, low=low, high=high), summaries)
+)
+
 
 def read_cohort(folder: Path, window_hours: int = 24) -> Cohort:
     """Summarise the first `window_hours` of every stay, in whichever sets the folder holds."""
@@ -95,10 +114,11 @@ def read_cohort(folder: Path, window_hours: int = 24) -> Cohort:
     table = pd.concat([_read_set(records, outcomes, window_hours) for records, outcomes in find_sets(folder)])
     if table.index.has_duplicates:
         raise InputError(f"{folder}: record {table.index[table.index.duplicated()][0]} is there more than once.")
-    table = table.sort_index().reset_index()
+    # The copy gathers the columns into one block.
+    table = table.sort_index().copy().reset_index()
     # The publisher links no two stays, so each counts as a patient.
     table.insert(1, "subject_id", table["stay_id"])
-    return Cohort(table, INPUTS, _SAPS1, {"stays": len(table)})
+    return Cohort(table, INPUTS, _SAPS1, {"stays": len(table)}, SERIES_INPUTS)
 
 
 def find_sets(folder: Path) -> list[tuple[Path, Path]]:
@@ -123,8 +143,9 @@ def _read_set(records: Path, outcomes_file: Path, window_hours: int) -> pd.DataF
             f"{records} and {outcomes_file.name} list different stays: {len(unmatched):,} are in only one of them, "
             f"such as {unmatched[0]}. Download both again."
         )
-    features = _summarise(events[events["minute"] <= 60 * window_hours], outcomes.index)
-    return pd.concat([outcomes["died"], features, outcomes["saps1"]], axis=1)
+    events = events[events["minute"] <= 60 * window_hours]
+    features = _summarise(events, outcomes.index), _summarise_further(events, outcomes.index, window_hours)
+    return pd.concat([outcomes["died"], *features, outcomes["saps1"]], axis=1)
 
 
 def _read_outcomes(path: Path) -> pd.DataFrame:
@@ -181,8 +202,7 @@ def _read_events(records: Path) -> pd.DataFrame:
 
 def _summarise(events: pd.DataFrame, stays: pd.Index) -> pd.DataFrame:
     def values(parameters: tuple[str, ...], low: float = 0, high: float = np.inf) -> pd.Series:
-        rows = events[events["parameter"].isin(parameters)]
-        return rows[rows["value"].between(low, high)].set_index("stay_id")["value"]
+        return _readings(events, parameters, low, high).set_index("stay_id")["value"]
 
     def first(parameter: str, column: Column) -> pd.Series:
         return values((parameter,), *column.limits).groupby(level=0).first()
@@ -201,6 +221,21 @@ def _summarise(events: pd.DataFrame, stays: pd.Index) -> pd.DataFrame:
         by_stay = values(parameters, low, high).groupby(level=0)
         features |= {f"{name}_{summary}": by_stay.agg(summary) for summary in summaries}
     return pd.DataFrame(features, index=stays).round(6)
+
+
+def _summarise_further(events: pd.DataFrame, stays: pd.Index, window_hours: int) -> pd.DataFrame:
+    tables = [
+        summarise_series(_readings(events, parameters, low, high), stays, window_hours)[list(summaries)].add_prefix(
+            f"{name}_"
+        )
+        for name, (parameters, _, low, high, summaries) in _FURTHER.items()
+    ]
+    return pd.concat(tables, axis=1).round(6)
+
+
+def _readings(events: pd.DataFrame, parameters: tuple[str, ...], low: float, high: float) -> pd.DataFrame:
+    rows = events[events["parameter"].isin(parameters)]
+    return rows[rows["value"].between(low, high)]
 
 
 def _possible(values: pd.Series, column: Column) -> pd.Series:

@@ -28,9 +28,9 @@ def series_columns(measured: Column, summaries: Iterable[str]) -> Iterator[Colum
         yield Column(name=f"{measured.name}_{summary}", unit=unit, low=least, high=most)
 
 
-def summarise_series(readings: pd.Series, stays: pd.Index, window_hours: int) -> pd.DataFrame:
-    """Every summary, for each stay, of readings indexed by `stay_id` and `minute`. Those of one minute are averaged."""
-    moments = readings.groupby(["stay_id", "minute"]).mean().reset_index("minute", name="value")
+def summarise_series(readings: pd.DataFrame, stays: pd.Index, window_hours: int) -> pd.DataFrame:
+    """Every summary, for each stay, of rows of `stay_id`, `minute` and `value`. One minute's values are averaged."""
+    moments = readings.groupby(["stay_id", "minute"])["value"].mean().reset_index("minute")
     value, hour = moments["value"], moments["minute"] / 60 - window_hours
     values, hours = value.groupby(level=0), hour.groupby(level=0)
     offset = hour - hours.transform("mean")

@@ -8,10 +8,12 @@ from qhealth.features.settings import PreprocessSettings, SplitSettings
 from qhealth.models.rich_settings import EnsembleSettings, HybridSettings, RefitSettings, RichBoostingSettings, TabmSettings
 from qhealth.models.settings import (
     BoostingSettings,
+    Calibration,
     CircuitSettings,
     DnnSettings,
     EncoderSettings,
     ForestSettings,
+    Fraction,
     HqmlSettings,
     Imbalance,
     LogisticSettings,
@@ -28,8 +30,10 @@ class IcuParams(Record):
     window_hours: WindowHours
     simulated_patients: PositiveInt
     split: SplitSettings
+    training_fraction: Fraction
     preprocess: PreprocessSettings
     imbalance: Imbalance
+    calibration: Calibration
     training: Recipe
     encoder: EncoderSettings
     circuit: CircuitSettings

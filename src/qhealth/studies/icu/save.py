@@ -6,6 +6,9 @@ from qhealth.evaluation.performance import risk_performance
 from qhealth.features.normal_scores import NormalScores
 from qhealth.features.preprocess import Preprocessor
 from qhealth.models.bundle import RiskModel
+from qhealth.models.calibration import CALIBRATIONS
+from qhealth.models.settings import Calibration
+from qhealth.studies.stage import param
 from qhealth.models.estimator import Estimator, Floats
 from qhealth.models.manifest import record_performance
 from qhealth.studies.icu.files import COHORT_FACTS, MODELS, OUTCOME, TEST_RISKS, CohortFacts, read_part
@@ -29,6 +32,7 @@ def calibrated_model(
         source=facts.source,
         outcome=OUTCOME,
         window_hours=facts.window_hours,
+        calibrate=CALIBRATIONS[param("icu.calibration", Calibration)],
         cross_fitted=cross_fitted,
     )
 

@@ -14,7 +14,8 @@ from qhealth.evaluation.delong import delong
 from qhealth.evaluation.folds import fold_mean
 from qhealth.evaluation.ranking import Floats, Outcomes, Ranking
 from qhealth.features.settings import SplitSettings
-from qhealth.models.calibration import Platt
+from qhealth.models.calibration import CALIBRATIONS, Platt
+from qhealth.models.settings import Calibration
 from qhealth.models.ensemble import Stack
 from qhealth.models.rich_settings import MEMBERS, CompareSettings
 from qhealth.progress import say
@@ -49,7 +50,7 @@ class Tuned(NamedTuple):
 def main() -> None:
     facts, base = CohortFacts.read(COHORT_FACTS), RichSettings.from_params()
     plan, shares = param("experiments.compare", CompareSettings), param("icu.split", SplitSettings)
-    cohort = pd.read_parquet(COHORT)
+    cohort, calibrate = pd.read_parquet(COHORT), CALIBRATIONS[param("icu.calibration", Calibration)]
     outcome = cohort[OUTCOME].to_numpy()
     parts = fold_parts(cohort["subject_id"], cohort[OUTCOME], plan.folds, shares.validation, base.seed)
 
@@ -66,7 +67,7 @@ def main() -> None:
         stacks.append(Stack.fit({name: held[name] for name in MEMBERS}, held_outcome, base.ensemble))
         held["ensemble"], test["ensemble"] = stacks[-1].combine(held), stacks[-1].combine(test)
         for name, risk in risks.items():
-            risk[tests[fold]] = Platt.fit(held[name], held_outcome).risk(test[name])
+            risk[tests[fold]] = calibrate(held[name], held_outcome).risk(test[name])
 
     models, pairs = _judge(outcome, risks, tests)
     # The defaults were chosen without these patients.
