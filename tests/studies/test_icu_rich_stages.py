@@ -39,7 +39,13 @@ def change(tmp_path, monkeypatch):
     set_params(path, SMALL | {"experiments.compare": ONE_MORE, "icu.refitting.folds": 2})
     files.DATA.mkdir(parents=True)
     cohort(2000, seed=3).assign(subject_id=lambda table: table["stay_id"]).to_parquet(files.COHORT)
-    facts = {"source": "made up", "window_hours": 24, "inputs": INPUTS, "series_inputs": (), "severity_score": INPUTS[0]}
+    facts = {
+        "source": "made up",
+        "window_hours": 24,
+        "inputs": INPUTS,
+        "series_inputs": (),
+        "severity_score": INPUTS[0],
+    }
     files.CohortFacts(**facts).write(files.COHORT_FACTS)
     split.main()
     return lambda changes: set_params(path, changes)

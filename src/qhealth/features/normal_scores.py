@@ -1,7 +1,7 @@
 """From a patient table to a matrix of normal scores, with flags for what is missing.
 
-A number becomes the normal quantile of its rank among the training rows, so skewed tests and wild values need no rule of
-their own. A missing value scores 0, and is flagged: whether a test was ordered says much about the patient.
+A number becomes the normal quantile of its rank among the training rows, so skewed tests and wild values need no rule
+of their own. A missing value scores 0, and is flagged: whether a test was ordered says much about the patient.
 """
 
 from collections.abc import Sequence
@@ -73,7 +73,9 @@ class NormalScores:
 
     def save(self, folder: Path) -> None:
         _Layout(inputs=self.inputs, scored=self.scored).write(folder / LAYOUT_FILE)
-        save_file({name: value for name, value in vars(self).items() if isinstance(value, np.ndarray)}, folder / _ARRAYS_FILE)
+        save_file(
+            {name: value for name, value in vars(self).items() if isinstance(value, np.ndarray)}, folder / _ARRAYS_FILE
+        )
 
     @classmethod
     def load(cls, folder: Path) -> Self:

@@ -93,7 +93,9 @@ class Ensemble:
     @classmethod
     def load(cls, folder: Path) -> Self:
         layout = _Layout.read(folder / _FILE)
-        return cls({name: load_estimator(kind, folder / name) for name, kind in layout.estimators.items()}, layout.stack)
+        return cls(
+            {name: load_estimator(kind, folder / name) for name, kind in layout.estimators.items()}, layout.stack
+        )
 
 
 def fit_ensemble(members: Mapping[str, Estimator], validation: Rows, settings: EnsembleSettings) -> Ensemble:

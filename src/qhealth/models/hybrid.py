@@ -90,7 +90,9 @@ class Hybrid(Committee):
         return super().sizes() | {"angles" if self.architecture.quantum else "core_weights": core}
 
 
-def fit_hybrid(train: Rows, stop: Stop, settings: HybridSettings, depth: int, seed: int, quantum: bool = True) -> Hybrid:
+def fit_hybrid(
+    train: Rows, stop: Stop, settings: HybridSettings, depth: int, seed: int, quantum: bool = True
+) -> Hybrid:
     shape = settings.model_dump(include=set(HybridArchitecture.model_fields))
     with reproducibly(seed):
         network = Hybrid(HybridArchitecture(features=train.features.shape[1], depth=depth, quantum=quantum, **shape))

@@ -3,10 +3,10 @@
 from rtdl_num_embeddings import LinearReLUEmbeddings
 from tabm import TabM
 from torch import Tensor
-from qhealth.models.network import Dropout
 
 from qhealth.models.committee import Committee, train_committee
 from qhealth.models.estimator import Rows, Stop
+from qhealth.models.network import Dropout
 from qhealth.models.rich_settings import TabmSettings
 from qhealth.models.training import reproducibly
 from qhealth.schema import Record

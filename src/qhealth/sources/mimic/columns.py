@@ -23,7 +23,9 @@ def input_columns(limits: pd.DataFrame) -> tuple[Column, ...]:
     possible = _measurements(limits)
 
     def measured(variable: str, suffix: str = "") -> Column:
-        return possible[variable].model_copy(update={"name": variable + suffix} | ({"low": 0.0} if suffix == "_sd" else {}))
+        return possible[variable].model_copy(
+            update={"name": variable + suffix} | ({"low": 0.0} if suffix == "_sd" else {})
+        )
 
     return (
         measured("age"),

@@ -14,8 +14,20 @@ from qhealth.studies.icu.files import COHORT_FACTS, MODELS, OUTCOME, TEST_RISKS,
 from qhealth.studies.metrics import write_metrics, write_plot
 from qhealth.studies.stage import Seed, param, run
 
-NAMES = ("hqml", "quantum_only", "xgboost", "random_forest", "logistic", "dnn", "saps2",
- "hybrid", "ensemble", "tabm", "xgboost_rich", "logistic_rich")
+NAMES = (
+    "hqml",
+    "quantum_only",
+    "xgboost",
+    "random_forest",
+    "logistic",
+    "dnn",
+    "saps2",
+    "hybrid",
+    "ensemble",
+    "tabm",
+    "xgboost_rich",
+    "logistic_rich",
+)
 _CURVES = {"roc": roc_curve, "precision_recall": precision_recall_curve, "calibration": calibration_curve}
 
 

@@ -5,7 +5,13 @@ from typing import Self
 from pydantic import PositiveInt, model_validator
 
 from qhealth.features.settings import PreprocessSettings, SplitSettings
-from qhealth.models.rich_settings import EnsembleSettings, HybridSettings, RefitSettings, RichBoostingSettings, TabmSettings
+from qhealth.models.rich_settings import (
+    EnsembleSettings,
+    HybridSettings,
+    RefitSettings,
+    RichBoostingSettings,
+    TabmSettings,
+)
 from qhealth.models.settings import (
     BoostingSettings,
     Calibration,

@@ -7,11 +7,11 @@ from qhealth.features.normal_scores import NormalScores
 from qhealth.features.preprocess import Preprocessor
 from qhealth.models.bundle import RiskModel
 from qhealth.models.calibration import CALIBRATIONS
-from qhealth.models.settings import Calibration
-from qhealth.studies.stage import param
 from qhealth.models.estimator import Estimator, Floats
 from qhealth.models.manifest import record_performance
+from qhealth.models.settings import Calibration
 from qhealth.studies.icu.files import COHORT_FACTS, MODELS, OUTCOME, TEST_RISKS, CohortFacts, read_part
+from qhealth.studies.stage import param
 
 
 def calibrated_model(

@@ -15,9 +15,9 @@ from qhealth.evaluation.folds import fold_mean
 from qhealth.evaluation.ranking import Floats, Outcomes, Ranking
 from qhealth.features.settings import SplitSettings
 from qhealth.models.calibration import CALIBRATIONS, Platt
-from qhealth.models.settings import Calibration
 from qhealth.models.ensemble import Stack
 from qhealth.models.rich_settings import MEMBERS, CompareSettings
+from qhealth.models.settings import Calibration
 from qhealth.progress import say
 from qhealth.studies.icu.experiments.folds import fold_parts
 from qhealth.studies.icu.experiments.output import write_experiment
@@ -132,7 +132,9 @@ def _candidates(name: str, base: RichSettings, plan: CompareSettings) -> list[Ri
 
 def tune(task: tuple[str, pd.Series, list[RichSettings]], shared: tuple[pd.DataFrame, CohortFacts]) -> Tuned:
     (name, parts, candidates), (cohort, facts) = task, shared
-    _, (train, validation, test) = rich_rows(facts, *(cohort[parts == part] for part in ("train", "validation", "test")))
+    _, (train, validation, test) = rich_rows(
+        facts, *(cohort[parts == part] for part in ("train", "validation", "test"))
+    )
     results = []
     for number, settings in enumerate(candidates):
         estimator = fit_rich(name, train, validation, settings)
