@@ -7,7 +7,7 @@ from pathlib import Path
 import joblib
 import pandas as pd
 import pytest
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.metrics import roc_auc_score
 from support.patients import INPUTS, cohort
 from support.project import SMALL, set_params
@@ -15,7 +15,11 @@ from support.stage_code import ROOT
 
 from qhealth.errors import InputError
 from qhealth.evaluation.calibration import calibration_metrics
+from qhealth.features.normal_scores import NormalScores
 from qhealth.models.bundle import RiskModel
+from qhealth.models.calibration import Platt
+from qhealth.models.estimator import Rows
+from qhealth.models.linear import fit_logistic
 from qhealth.studies import params
 from qhealth.studies.icu import files, refit, split
 from qhealth.studies.icu.experiments import compare
@@ -68,10 +72,12 @@ def test_refitted_models_are_calibrated_on_new_patients_though_the_trees_memoris
     for risk in risks.values():
         assert calibration_metrics(new["died"].to_numpy(), risk(new))["calibration_slope"] == pytest.approx(1, abs=0.25)
         assert risk(new).mean() == pytest.approx(seen["died"].mean(), abs=0.02)
-    # The test rows were trained on too.
-    test = files.read_part("test")
-    aurocs = [roc_auc_score(table["died"], risks["xgboost_rich"](table)) for table in (test, new)]
-    assert aurocs[0] > aurocs[1] + 0.08
+
+    ensemble, trees, died = *(RiskModel.load(files.REFITTED / name) for name in sorted(risks)), seen["died"].to_numpy()
+    rows = Rows.weighted(NormalScores.fit(seen, INPUTS).transform(seen), died)
+    on_all_rows = fit_logistic(rows, RichSettings.from_params().logistic_rich)
+    assert_allclose(ensemble.estimator.members["logistic_rich"].slopes, on_all_rows.slopes, atol=1e-9)
+    assert trees.description.calibration.slope < 0.9 * Platt.fit(trees.estimator.logits(rows.features), died).slope
 
 
 def test_the_comparison_pairs_the_models_and_passes_over_a_useless_candidate(change):
