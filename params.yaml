@@ -7,10 +7,21 @@ model:
   depth: 3 # layers of trainable rotations after each upload of data
 
 icu:
-  source: simulated # simulated, mimic or challenge2012
-  path: null # the raw files' folder, relative to this checkout; without it, mimic reads the server at MIMIC_URL
+  source: simulated # simulated, mimic, challenge2012 or table
+  path: null # the raw files' folder or the table, relative to this checkout; without it, mimic reads MIMIC_URL
   window_hours: 24 # from ICU admission; nothing later reaches a model
   simulated_patients: 38624 # about this many; the size of the paper's cohort
+
+  table: # the roles of the columns when source is table; all others are inputs
+    outcome: died
+    event: null # the outcome's value in patients who have it; an outcome of 1 and 0, or yes and no, needs none
+    patient_id: null # needed if a patient can have several rows
+    severity_score: null # an existing score to compare with
+    subgroups: [] # their common values are named in metrics/, which goes into git
+    ignore: [] # above all, whatever is not known before the outcome
+    categories: [] # columns to read as categories, or as numbers, where their values leave doubt
+    numbers: []
+    trusted: [] # columns that seem to give the outcome away, but really are known before it
 
   split: # shares of the patients, stratified by death; the rest are for training
     validation: 0.2 # early stopping, input scale, calibration and threshold
@@ -74,6 +85,7 @@ icu:
   random_forest:
     trees: 500
     min_leaf: 10
+    max_depth: null # null for no limit
 
   logistic:
     c: 0.1 # inverse strength of the L2 penalty
@@ -128,6 +140,11 @@ icu:
     folds: 5 # give the number of trees or epochs, the stack's weights, the calibration and the threshold
 
   bootstrap_samples: 1000
+
+  explain: # Kernel SHAP of hqml and xgboost
+    patients: 200 # of the test set
+    background: 16 # training rows drawn for each of them
+    interactions: 10 # leading features whose pairs are measured
 
 leak:
   source: published # published, which is reconstructed from the paper's counts, or table
@@ -211,9 +228,22 @@ heat:
 experiments: # on the ICU cohort, and only on request: dvc repro experiments/dvc.yaml
   cross_validation:
     folds: 5
+
   compare: # each fold's validation rows choose between a model's settings under `icu` and these changes to them
     folds: 5
     hybrid: [{weight_decay: 0.015}]
     tabm: [{weight_decay: 0.004}]
     xgboost_rich: [{max_depth: 4}]
     logistic_rich: [{c: 0.015}]
+
+  tuning: # every combination, beside the settings above; the best on validation rows is kept
+    # The baselines' grids are the paper's. Each quantum setting is fitted at every input scale: 24 fits to XGBoost's 27.
+    hqml: {depth: [1, 3, 5], latent: [16, 32], learning_rate: [0.0005, 0.005]}
+    quantum_only: {depth: [1, 3, 5], components: [16, 32], learning_rate: [0.0005, 0.005]}
+    xgboost: {max_depth: [4, 6, 8], learning_rate: [0.01, 0.05, 0.1], trees: [300, 500, 700]}
+    random_forest: {trees: [300, 500], max_depth: [null, 20, 30]}
+    logistic: {c: [0.01, 0.1, 1.0, 10.0]}
+    dnn: {learning_rate: [0.0001, 0.0005, 0.001]}
+
+  cost:
+    repeats: 3 # of each model's training

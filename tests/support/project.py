@@ -25,6 +25,7 @@ SMALL = {
     "icu.xgboost_rich.learning_rate": 0.2,
     "icu.random_forest.trees": 20,
     "icu.bootstrap_samples": 50,
+    "icu.explain": {"patients": 20, "background": 1, "interactions": 3},
 }
 
 

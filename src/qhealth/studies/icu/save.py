@@ -27,10 +27,10 @@ def calibrated_model(
         preprocessor,
         estimator,
         train,
-        validation,
+        validation.rename(columns={OUTCOME: facts.outcome}),
         name=name,
         source=facts.source,
-        outcome=OUTCOME,
+        outcome=facts.outcome,
         window_hours=facts.window_hours,
         calibrate=CALIBRATIONS[param("icu.calibration", Calibration)],
         cross_fitted=cross_fitted,
@@ -50,4 +50,6 @@ def save_and_test(
     TEST_RISKS.mkdir(exist_ok=True)
     risks = test[["stay_id", OUTCOME]].assign(risk=RiskModel.load(MODELS / name).risk(test))
     risks.to_parquet(TEST_RISKS / f"{name}.parquet", index=False)
-    record_performance(MODELS / name, risk_performance(risks[OUTCOME].to_numpy(), risks["risk"].to_numpy()))
+    patients = None if test["subject_id"].is_unique else test["subject_id"].to_numpy()
+    performance = risk_performance(risks[OUTCOME].to_numpy(), risks["risk"].to_numpy(), patients=patients)
+    record_performance(MODELS / name, performance)

@@ -6,13 +6,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from pydantic import ValidationError
 
 from qhealth.errors import InputError
 from qhealth.evaluation.calibration import calibration_metrics
 from qhealth.evaluation.delong import delong
 from qhealth.evaluation.folds import fold_mean
-from qhealth.evaluation.ranking import Floats, Outcomes, Ranking
+from qhealth.evaluation.ranking import Floats, Outcomes, Patients, Ranking
 from qhealth.features.settings import SplitSettings
 from qhealth.models.calibration import CALIBRATIONS, Platt
 from qhealth.models.ensemble import Stack
@@ -51,7 +52,7 @@ def main() -> None:
     facts, base = CohortFacts.read(COHORT_FACTS), RichSettings.from_params()
     plan, shares = param("experiments.compare", CompareSettings), param("icu.split", SplitSettings)
     cohort, calibrate = pd.read_parquet(COHORT), CALIBRATIONS[param("icu.calibration", Calibration)]
-    outcome = cohort[OUTCOME].to_numpy()
+    outcome, patients = cohort[OUTCOME].to_numpy(), cohort["subject_id"].to_numpy()
     parts = fold_parts(cohort["subject_id"], cohort[OUTCOME], plan.folds, shares.validation, base.seed)
 
     keys = list(product(range(plan.folds), FITTED))
@@ -69,11 +70,12 @@ def main() -> None:
         for name, risk in risks.items():
             risk[tests[fold]] = calibrate(held[name], held_outcome).risk(test[name])
 
-    models, pairs = _judge(outcome, risks, tests)
+    models, pairs = _judge(outcome, risks, tests, patients)
     # The defaults were chosen without these patients.
     unseen = (pd.read_parquet(SPLIT)["part"] == "test").to_numpy()
     for a, b in PAIRS:
-        pairs[f"{a}_vs_{b}"]["test_patients"] = delong(outcome[unseen], risks[a][unseen], risks[b][unseen])._asdict()
+        lead = delong(outcome[unseen], risks[a][unseen], risks[b][unseen], patients[unseen])
+        pairs[f"{a}_vs_{b}"]["test_patients"] = lead._asdict()
     for name in FITTED:
         models[name]["chosen"] = " ".join(str(tuned[fold, name].candidate) for fold in range(plan.folds))
     models["ensemble"]["weights"] = pd.DataFrame([stack.weights for stack in stacks]).mean().to_dict()
@@ -94,7 +96,7 @@ def main() -> None:
 
 
 def _judge(
-    outcome: Outcomes, risks: Mapping[str, Floats], tests: Sequence[Any]
+    outcome: Outcomes, risks: Mapping[str, Floats], tests: Sequence[NDArray[np.bool_]], patients: Patients
 ) -> tuple[dict[str, dict[str, Any]], dict[str, dict[str, Any]]]:
     """Figures for each model and each pair, from out-of-fold risks and a mask of each fold's rows.
 
@@ -108,7 +110,7 @@ def _judge(
         models[name] = _mean("auroc", aurocs[name]) | _mean("auprc", auprcs) | calibration_metrics(outcome, risk)
     pairs = {
         f"{a}_vs_{b}": _mean("difference", aurocs[a] - aurocs[b])
-        | {"pooled": delong(outcome, risks[a], risks[b])._asdict()}
+        | {"pooled": delong(outcome, risks[a], risks[b], patients)._asdict()}
         for a, b in PAIRS
     }
     return models, pairs
