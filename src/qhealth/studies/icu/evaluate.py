@@ -22,10 +22,10 @@ NAMES = (
     "dnn",
     "saps2",
     "hybrid",
-    "ensemble",
     "tabm",
     "xgboost_rich",
     "logistic_rich",
+    "ensemble",
 )
 _CURVES = {"roc": roc_curve, "precision_recall": precision_recall_curve, "calibration": calibration_curve}
 
