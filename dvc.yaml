@@ -12,13 +12,14 @@ stages:
       src/qhealth/evaluation/settings.py, src/qhealth/features/__init__.py, src/qhealth/features/heat/__init__.py,
       src/qhealth/features/heat/columns.py, src/qhealth/features/heat/settings.py, src/qhealth/features/settings.py,
       src/qhealth/models/__init__.py, src/qhealth/models/heat/__init__.py, src/qhealth/models/heat/settings.py,
-      src/qhealth/models/leak_settings.py, src/qhealth/models/settings.py, src/qhealth/schema.py,
-      src/qhealth/sources/__init__.py, src/qhealth/sources/heat/__init__.py, src/qhealth/sources/heat/tables.py,
-      src/qhealth/sources/icu_choice.py, src/qhealth/sources/leak_choice.py, src/qhealth/studies/__init__.py,
-      src/qhealth/studies/heat/__init__.py, src/qhealth/studies/heat/params.py, src/qhealth/studies/icu/__init__.py,
-      src/qhealth/studies/icu/experiments/__init__.py, src/qhealth/studies/icu/experiments/params.py,
-      src/qhealth/studies/icu/params.py, src/qhealth/studies/leak/__init__.py, src/qhealth/studies/leak/params.py,
-      src/qhealth/studies/params.py, src/qhealth/studies/stage.py,
+      src/qhealth/models/leak_settings.py, src/qhealth/models/rich_settings.py, src/qhealth/models/settings.py,
+      src/qhealth/schema.py, src/qhealth/sources/__init__.py, src/qhealth/sources/heat/__init__.py,
+      src/qhealth/sources/heat/tables.py, src/qhealth/sources/icu_choice.py, src/qhealth/sources/leak_choice.py,
+      src/qhealth/studies/__init__.py, src/qhealth/studies/heat/__init__.py, src/qhealth/studies/heat/params.py,
+      src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/experiments/__init__.py,
+      src/qhealth/studies/icu/experiments/params.py, src/qhealth/studies/icu/params.py,
+      src/qhealth/studies/leak/__init__.py, src/qhealth/studies/leak/params.py, src/qhealth/studies/params.py,
+      src/qhealth/studies/stage.py,
       ]
     outs:
       - data/params.checked
@@ -34,8 +35,8 @@ stages:
       src/qhealth/sources/challenge2012.py, src/qhealth/sources/cohort.py, src/qhealth/sources/icu_choice.py,
       src/qhealth/sources/mimic/__init__.py, src/qhealth/sources/mimic/fingerprint.py,
       src/qhealth/sources/mimic/folder.py, src/qhealth/sources/mimic/server.py, src/qhealth/sources/mimic/tables.py,
-      src/qhealth/studies/__init__.py, src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py,
-      src/qhealth/studies/icu/fingerprint.py, src/qhealth/studies/stage.py,
+      src/qhealth/sources/series.py, src/qhealth/studies/__init__.py, src/qhealth/studies/icu/__init__.py,
+      src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/fingerprint.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - data/icu/fingerprint.txt: {persist: true} # or the run cache would answer in place of the stage
@@ -55,10 +56,11 @@ stages:
       src/qhealth/sources/icu_table.py, src/qhealth/sources/mimic/__init__.py, src/qhealth/sources/mimic/columns.py,
       src/qhealth/sources/mimic/concepts.py, src/qhealth/sources/mimic/duck.py, src/qhealth/sources/mimic/extract.py,
       src/qhealth/sources/mimic/folder.py, src/qhealth/sources/mimic/postgres.py, src/qhealth/sources/mimic/server.py,
-      src/qhealth/sources/mimic/tables.py, src/qhealth/sources/simulated_icu, src/qhealth/sources/table_file.py,
-      src/qhealth/sources/table_formats, src/qhealth/sources/table_numbers.py, src/qhealth/sources/table_values.py,
-      src/qhealth/studies/__init__.py, src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/extract.py,
-      src/qhealth/studies/icu/files.py, src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py,
+      src/qhealth/sources/mimic/tables.py, src/qhealth/sources/series.py, src/qhealth/sources/simulated_icu,
+      src/qhealth/sources/table_file.py, src/qhealth/sources/table_formats, src/qhealth/sources/table_numbers.py,
+      src/qhealth/sources/table_values.py, src/qhealth/studies/__init__.py, src/qhealth/studies/icu/__init__.py,
+      src/qhealth/studies/icu/extract.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/metrics.py,
+      src/qhealth/studies/stage.py,
       ]
     outs:
       - data/icu/cohort.parquet: {remote: restricted}
@@ -90,8 +92,8 @@ stages:
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet,
       # code
       stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/features/__init__.py,
-      src/qhealth/features/mice.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
-      src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
+      src/qhealth/features/encoding.py, src/qhealth/features/mice.py, src/qhealth/features/preprocess.py,
+      src/qhealth/features/settings.py, src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
       src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/preprocess.py,
       src/qhealth/studies/stage.py,
       ]
@@ -106,12 +108,13 @@ stages:
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor,
       # code
       stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/features/__init__.py,
-      src/qhealth/features/mice.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
-      src/qhealth/models/__init__.py, src/qhealth/models/adam.py, src/qhealth/models/encoder.py,
-      src/qhealth/models/estimator.py, src/qhealth/models/imbalance.py, src/qhealth/models/network.py,
-      src/qhealth/models/settings.py, src/qhealth/models/training.py, src/qhealth/progress.py, src/qhealth/schema.py,
-      src/qhealth/studies/__init__.py, src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py,
-      src/qhealth/studies/icu/pretrain.py, src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py,
+      src/qhealth/features/encoding.py, src/qhealth/features/mice.py, src/qhealth/features/preprocess.py,
+      src/qhealth/features/settings.py, src/qhealth/models/__init__.py, src/qhealth/models/adam.py,
+      src/qhealth/models/encoder.py, src/qhealth/models/estimator.py, src/qhealth/models/imbalance.py,
+      src/qhealth/models/network.py, src/qhealth/models/settings.py, src/qhealth/models/training.py,
+      src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
+      src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/pretrain.py,
+      src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - data/icu/encoder: {remote: restricted}
@@ -127,17 +130,19 @@ stages:
       # code
       stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation/__init__.py,
       src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/performance.py, src/qhealth/evaluation/ranking.py,
-      src/qhealth/features/__init__.py, src/qhealth/features/mice.py, src/qhealth/features/preprocess.py,
-      src/qhealth/features/settings.py, src/qhealth/models/__init__.py, src/qhealth/models/adam.py,
-      src/qhealth/models/bundle.py, src/qhealth/models/calibration.py, src/qhealth/models/circuit_network.py,
-      src/qhealth/models/device.py, src/qhealth/models/encoder.py, src/qhealth/models/estimator.py,
-      src/qhealth/models/hqml.py, src/qhealth/models/imbalance.py, src/qhealth/models/input_summary.py,
-      src/qhealth/models/manifest.py, src/qhealth/models/network.py, src/qhealth/models/readout.py,
+      src/qhealth/features/__init__.py, src/qhealth/features/encoding.py, src/qhealth/features/mice.py,
+      src/qhealth/features/normal_scores.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
+      src/qhealth/models/__init__.py, src/qhealth/models/adam.py, src/qhealth/models/bundle.py,
+      src/qhealth/models/calibration.py, src/qhealth/models/circuit_network.py, src/qhealth/models/device.py,
+      src/qhealth/models/encoder.py, src/qhealth/models/estimator.py, src/qhealth/models/hqml.py,
+      src/qhealth/models/imbalance.py, src/qhealth/models/input_summary.py, src/qhealth/models/manifest.py,
+      src/qhealth/models/network.py, src/qhealth/models/readout.py, src/qhealth/models/registry.py,
       src/qhealth/models/settings.py, src/qhealth/models/training.py, src/qhealth/progress.py,
       src/qhealth/quantum/__init__.py, src/qhealth/quantum/circuits.py, src/qhealth/quantum/engine,
       src/qhealth/quantum/layer.py, src/qhealth/quantum/noise.py, src/qhealth/schema.py,
       src/qhealth/studies/__init__.py, src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py,
-      src/qhealth/studies/icu/train.py, src/qhealth/studies/icu/train_hqml.py, src/qhealth/studies/stage.py,
+      src/qhealth/studies/icu/save.py, src/qhealth/studies/icu/train.py, src/qhealth/studies/icu/train_hqml.py,
+      src/qhealth/studies/stage.py,
       ]
     outs:
       - models/icu/hqml: {remote: restricted}
@@ -152,17 +157,18 @@ stages:
       # code
       stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation/__init__.py,
       src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/performance.py, src/qhealth/evaluation/ranking.py,
-      src/qhealth/features/__init__.py, src/qhealth/features/mice.py, src/qhealth/features/preprocess.py,
-      src/qhealth/features/settings.py, src/qhealth/models/__init__.py, src/qhealth/models/adam.py,
-      src/qhealth/models/bundle.py, src/qhealth/models/calibration.py, src/qhealth/models/circuit_network.py,
-      src/qhealth/models/device.py, src/qhealth/models/estimator.py, src/qhealth/models/imbalance.py,
-      src/qhealth/models/input_summary.py, src/qhealth/models/manifest.py, src/qhealth/models/network.py,
-      src/qhealth/models/quantum_only.py, src/qhealth/models/readout.py, src/qhealth/models/settings.py,
+      src/qhealth/features/__init__.py, src/qhealth/features/encoding.py, src/qhealth/features/mice.py,
+      src/qhealth/features/normal_scores.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
+      src/qhealth/models/__init__.py, src/qhealth/models/adam.py, src/qhealth/models/bundle.py,
+      src/qhealth/models/calibration.py, src/qhealth/models/circuit_network.py, src/qhealth/models/device.py,
+      src/qhealth/models/estimator.py, src/qhealth/models/imbalance.py, src/qhealth/models/input_summary.py,
+      src/qhealth/models/manifest.py, src/qhealth/models/network.py, src/qhealth/models/quantum_only.py,
+      src/qhealth/models/readout.py, src/qhealth/models/registry.py, src/qhealth/models/settings.py,
       src/qhealth/models/training.py, src/qhealth/progress.py, src/qhealth/quantum/__init__.py,
       src/qhealth/quantum/circuits.py, src/qhealth/quantum/engine, src/qhealth/quantum/layer.py,
       src/qhealth/quantum/noise.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
-      src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/train.py,
-      src/qhealth/studies/icu/train_quantum_only.py, src/qhealth/studies/stage.py,
+      src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/save.py,
+      src/qhealth/studies/icu/train.py, src/qhealth/studies/icu/train_quantum_only.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - models/icu/quantum_only: {remote: restricted}
@@ -177,13 +183,15 @@ stages:
       # code
       stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation/__init__.py,
       src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/performance.py, src/qhealth/evaluation/ranking.py,
-      src/qhealth/features/__init__.py, src/qhealth/features/mice.py, src/qhealth/features/preprocess.py,
-      src/qhealth/features/settings.py, src/qhealth/models/__init__.py, src/qhealth/models/boosting.py,
-      src/qhealth/models/bundle.py, src/qhealth/models/calibration.py, src/qhealth/models/estimator.py,
-      src/qhealth/models/imbalance.py, src/qhealth/models/input_summary.py, src/qhealth/models/manifest.py,
-      src/qhealth/models/settings.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
-      src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/train.py,
-      src/qhealth/studies/icu/train_xgboost.py, src/qhealth/studies/stage.py,
+      src/qhealth/features/__init__.py, src/qhealth/features/encoding.py, src/qhealth/features/mice.py,
+      src/qhealth/features/normal_scores.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
+      src/qhealth/models/__init__.py, src/qhealth/models/boosting.py, src/qhealth/models/bundle.py,
+      src/qhealth/models/calibration.py, src/qhealth/models/estimator.py, src/qhealth/models/imbalance.py,
+      src/qhealth/models/input_summary.py, src/qhealth/models/manifest.py, src/qhealth/models/registry.py,
+      src/qhealth/models/rich_settings.py, src/qhealth/models/settings.py, src/qhealth/schema.py,
+      src/qhealth/studies/__init__.py, src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py,
+      src/qhealth/studies/icu/save.py, src/qhealth/studies/icu/train.py, src/qhealth/studies/icu/train_xgboost.py,
+      src/qhealth/studies/stage.py,
       ]
     outs:
       - models/icu/xgboost: {remote: restricted}
@@ -198,13 +206,14 @@ stages:
       # code
       stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation/__init__.py,
       src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/performance.py, src/qhealth/evaluation/ranking.py,
-      src/qhealth/features/__init__.py, src/qhealth/features/mice.py, src/qhealth/features/preprocess.py,
-      src/qhealth/features/settings.py, src/qhealth/models/__init__.py, src/qhealth/models/bundle.py,
-      src/qhealth/models/calibration.py, src/qhealth/models/estimator.py, src/qhealth/models/forest.py,
-      src/qhealth/models/imbalance.py, src/qhealth/models/input_summary.py, src/qhealth/models/manifest.py,
+      src/qhealth/features/__init__.py, src/qhealth/features/encoding.py, src/qhealth/features/mice.py,
+      src/qhealth/features/normal_scores.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
+      src/qhealth/models/__init__.py, src/qhealth/models/bundle.py, src/qhealth/models/calibration.py,
+      src/qhealth/models/estimator.py, src/qhealth/models/forest.py, src/qhealth/models/imbalance.py,
+      src/qhealth/models/input_summary.py, src/qhealth/models/manifest.py, src/qhealth/models/registry.py,
       src/qhealth/models/settings.py, src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
-      src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/train.py,
-      src/qhealth/studies/icu/train_random_forest.py, src/qhealth/studies/stage.py,
+      src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/save.py,
+      src/qhealth/studies/icu/train.py, src/qhealth/studies/icu/train_random_forest.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - models/icu/random_forest: {remote: restricted}
@@ -219,13 +228,14 @@ stages:
       # code
       stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation/__init__.py,
       src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/performance.py, src/qhealth/evaluation/ranking.py,
-      src/qhealth/features/__init__.py, src/qhealth/features/mice.py, src/qhealth/features/preprocess.py,
-      src/qhealth/features/settings.py, src/qhealth/models/__init__.py, src/qhealth/models/bundle.py,
-      src/qhealth/models/calibration.py, src/qhealth/models/estimator.py, src/qhealth/models/imbalance.py,
-      src/qhealth/models/input_summary.py, src/qhealth/models/linear.py, src/qhealth/models/manifest.py,
+      src/qhealth/features/__init__.py, src/qhealth/features/encoding.py, src/qhealth/features/mice.py,
+      src/qhealth/features/normal_scores.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
+      src/qhealth/models/__init__.py, src/qhealth/models/bundle.py, src/qhealth/models/calibration.py,
+      src/qhealth/models/estimator.py, src/qhealth/models/imbalance.py, src/qhealth/models/input_summary.py,
+      src/qhealth/models/linear.py, src/qhealth/models/manifest.py, src/qhealth/models/registry.py,
       src/qhealth/models/settings.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
-      src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/train.py,
-      src/qhealth/studies/icu/train_logistic.py, src/qhealth/studies/stage.py,
+      src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/save.py,
+      src/qhealth/studies/icu/train.py, src/qhealth/studies/icu/train_logistic.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - models/icu/logistic: {remote: restricted}
@@ -240,14 +250,15 @@ stages:
       # code
       stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation/__init__.py,
       src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/performance.py, src/qhealth/evaluation/ranking.py,
-      src/qhealth/features/__init__.py, src/qhealth/features/mice.py, src/qhealth/features/preprocess.py,
-      src/qhealth/features/settings.py, src/qhealth/models/__init__.py, src/qhealth/models/adam.py,
-      src/qhealth/models/bundle.py, src/qhealth/models/calibration.py, src/qhealth/models/dnn.py,
-      src/qhealth/models/estimator.py, src/qhealth/models/imbalance.py, src/qhealth/models/input_summary.py,
-      src/qhealth/models/manifest.py, src/qhealth/models/network.py, src/qhealth/models/settings.py,
+      src/qhealth/features/__init__.py, src/qhealth/features/encoding.py, src/qhealth/features/mice.py,
+      src/qhealth/features/normal_scores.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
+      src/qhealth/models/__init__.py, src/qhealth/models/adam.py, src/qhealth/models/bundle.py,
+      src/qhealth/models/calibration.py, src/qhealth/models/dnn.py, src/qhealth/models/estimator.py,
+      src/qhealth/models/imbalance.py, src/qhealth/models/input_summary.py, src/qhealth/models/manifest.py,
+      src/qhealth/models/network.py, src/qhealth/models/registry.py, src/qhealth/models/settings.py,
       src/qhealth/models/training.py, src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
-      src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/train.py,
-      src/qhealth/studies/icu/train_dnn.py, src/qhealth/studies/stage.py,
+      src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/save.py,
+      src/qhealth/studies/icu/train.py, src/qhealth/studies/icu/train_dnn.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - models/icu/dnn: {remote: restricted}
@@ -262,17 +273,168 @@ stages:
       # code
       stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation/__init__.py,
       src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/performance.py, src/qhealth/evaluation/ranking.py,
-      src/qhealth/features/__init__.py, src/qhealth/features/mice.py, src/qhealth/features/preprocess.py,
-      src/qhealth/features/settings.py, src/qhealth/models/__init__.py, src/qhealth/models/bundle.py,
-      src/qhealth/models/calibration.py, src/qhealth/models/estimator.py, src/qhealth/models/imbalance.py,
-      src/qhealth/models/input_summary.py, src/qhealth/models/linear.py, src/qhealth/models/manifest.py,
+      src/qhealth/features/__init__.py, src/qhealth/features/encoding.py, src/qhealth/features/mice.py,
+      src/qhealth/features/normal_scores.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
+      src/qhealth/models/__init__.py, src/qhealth/models/bundle.py, src/qhealth/models/calibration.py,
+      src/qhealth/models/estimator.py, src/qhealth/models/imbalance.py, src/qhealth/models/input_summary.py,
+      src/qhealth/models/linear.py, src/qhealth/models/manifest.py, src/qhealth/models/registry.py,
       src/qhealth/models/settings.py, src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
-      src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/train.py,
-      src/qhealth/studies/icu/train_saps2.py, src/qhealth/studies/stage.py,
+      src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/save.py,
+      src/qhealth/studies/icu/train.py, src/qhealth/studies/icu/train_saps2.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - models/icu/saps2: {remote: restricted}
       - data/icu/test_risks/saps2.parquet: {remote: restricted}
+
+  icu_train_hybrid:
+    desc: Train an encoder and the circuit together, on the series summaries too
+    cmd: ./stage icu.train_hybrid
+    params: [seed, model.depth, icu.hybrid, icu.calibration]
+    deps: [
+      data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet,
+      # code
+      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation/__init__.py,
+      src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/performance.py, src/qhealth/evaluation/ranking.py,
+      src/qhealth/features/__init__.py, src/qhealth/features/encoding.py, src/qhealth/features/mice.py,
+      src/qhealth/features/normal_scores.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
+      src/qhealth/models/__init__.py, src/qhealth/models/adam.py, src/qhealth/models/bundle.py,
+      src/qhealth/models/calibration.py, src/qhealth/models/committee.py, src/qhealth/models/estimator.py,
+      src/qhealth/models/hybrid.py, src/qhealth/models/imbalance.py, src/qhealth/models/input_summary.py,
+      src/qhealth/models/manifest.py, src/qhealth/models/network.py, src/qhealth/models/registry.py,
+      src/qhealth/models/rich_settings.py, src/qhealth/models/settings.py, src/qhealth/models/training.py,
+      src/qhealth/progress.py, src/qhealth/quantum/__init__.py, src/qhealth/quantum/circuits.py,
+      src/qhealth/quantum/engine, src/qhealth/quantum/layer.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
+      src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/save.py,
+      src/qhealth/studies/icu/train_hybrid.py, src/qhealth/studies/icu/train_rich.py, src/qhealth/studies/stage.py,
+      ]
+    outs:
+      - models/icu/hybrid: {remote: restricted}
+      - data/icu/test_risks/hybrid.parquet: {remote: restricted}
+
+  icu_train_tabm:
+    desc: Train TabM, on the series summaries too
+    cmd: ./stage icu.train_tabm
+    params: [seed, icu.tabm, icu.calibration]
+    deps: [
+      data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet,
+      # code
+      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation/__init__.py,
+      src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/performance.py, src/qhealth/evaluation/ranking.py,
+      src/qhealth/features/__init__.py, src/qhealth/features/encoding.py, src/qhealth/features/mice.py,
+      src/qhealth/features/normal_scores.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
+      src/qhealth/models/__init__.py, src/qhealth/models/adam.py, src/qhealth/models/bundle.py,
+      src/qhealth/models/calibration.py, src/qhealth/models/committee.py, src/qhealth/models/estimator.py,
+      src/qhealth/models/imbalance.py, src/qhealth/models/input_summary.py, src/qhealth/models/manifest.py,
+      src/qhealth/models/network.py, src/qhealth/models/registry.py, src/qhealth/models/rich_settings.py,
+      src/qhealth/models/settings.py, src/qhealth/models/tabm.py, src/qhealth/models/training.py,
+      src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
+      src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/save.py,
+      src/qhealth/studies/icu/train_rich.py, src/qhealth/studies/icu/train_tabm.py, src/qhealth/studies/stage.py,
+      ]
+    outs:
+      - models/icu/tabm: {remote: restricted}
+      - data/icu/test_risks/tabm.parquet: {remote: restricted}
+
+  icu_train_xgboost_rich:
+    desc: Train XGBoost, on the series summaries too
+    cmd: ./stage icu.train_xgboost_rich
+    params: [seed, icu.xgboost_rich, icu.calibration]
+    deps: [
+      data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet,
+      # code
+      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation/__init__.py,
+      src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/performance.py, src/qhealth/evaluation/ranking.py,
+      src/qhealth/features/__init__.py, src/qhealth/features/encoding.py, src/qhealth/features/mice.py,
+      src/qhealth/features/normal_scores.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
+      src/qhealth/models/__init__.py, src/qhealth/models/boosting.py, src/qhealth/models/bundle.py,
+      src/qhealth/models/calibration.py, src/qhealth/models/estimator.py, src/qhealth/models/imbalance.py,
+      src/qhealth/models/input_summary.py, src/qhealth/models/manifest.py, src/qhealth/models/registry.py,
+      src/qhealth/models/rich_settings.py, src/qhealth/models/settings.py, src/qhealth/schema.py,
+      src/qhealth/studies/__init__.py, src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py,
+      src/qhealth/studies/icu/save.py, src/qhealth/studies/icu/train_rich.py,
+      src/qhealth/studies/icu/train_xgboost_rich.py, src/qhealth/studies/stage.py,
+      ]
+    outs:
+      - models/icu/xgboost_rich: {remote: restricted}
+      - data/icu/test_risks/xgboost_rich.parquet: {remote: restricted}
+
+  icu_train_logistic_rich:
+    desc: Train logistic regression, on the series summaries too
+    cmd: ./stage icu.train_logistic_rich
+    params: [icu.logistic_rich, icu.calibration]
+    deps: [
+      data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet,
+      # code
+      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation/__init__.py,
+      src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/performance.py, src/qhealth/evaluation/ranking.py,
+      src/qhealth/features/__init__.py, src/qhealth/features/encoding.py, src/qhealth/features/mice.py,
+      src/qhealth/features/normal_scores.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
+      src/qhealth/models/__init__.py, src/qhealth/models/bundle.py, src/qhealth/models/calibration.py,
+      src/qhealth/models/estimator.py, src/qhealth/models/input_summary.py, src/qhealth/models/linear.py,
+      src/qhealth/models/manifest.py, src/qhealth/models/registry.py, src/qhealth/models/settings.py,
+      src/qhealth/schema.py, src/qhealth/studies/__init__.py, src/qhealth/studies/icu/__init__.py,
+      src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/save.py, src/qhealth/studies/icu/train_logistic_rich.py,
+      src/qhealth/studies/icu/train_rich.py, src/qhealth/studies/stage.py,
+      ]
+    outs:
+      - models/icu/logistic_rich: {remote: restricted}
+      - data/icu/test_risks/logistic_rich.parquet: {remote: restricted}
+
+  icu_train_ensemble:
+    desc: Stack the four models of the series summaries
+    cmd: ./stage icu.train_ensemble
+    params: [icu.ensemble, icu.calibration]
+    deps: [
+      data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet,
+      models/icu/hybrid, models/icu/tabm, models/icu/xgboost_rich, models/icu/logistic_rich,
+      # code
+      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation/__init__.py,
+      src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/performance.py, src/qhealth/evaluation/ranking.py,
+      src/qhealth/features/__init__.py, src/qhealth/features/encoding.py, src/qhealth/features/mice.py,
+      src/qhealth/features/normal_scores.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
+      src/qhealth/models/__init__.py, src/qhealth/models/boosting.py, src/qhealth/models/bundle.py,
+      src/qhealth/models/calibration.py, src/qhealth/models/ensemble.py, src/qhealth/models/estimator.py,
+      src/qhealth/models/imbalance.py, src/qhealth/models/input_summary.py, src/qhealth/models/manifest.py,
+      src/qhealth/models/registry.py, src/qhealth/models/rich_settings.py, src/qhealth/models/settings.py,
+      src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
+      src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/save.py,
+      src/qhealth/studies/icu/train_ensemble.py, src/qhealth/studies/stage.py,
+      ]
+    outs:
+      - models/icu/ensemble: {remote: restricted}
+      - data/icu/test_risks/ensemble.parquet: {remote: restricted}
+
+  icu_refit:
+    desc: With icu.refit=true, fit the chosen models on all rows, for use on new patients
+    cmd: ./stage icu.refit
+    params: [
+      seed, model.depth, icu.refit, icu.refitting, icu.hybrid, icu.tabm, icu.xgboost_rich, icu.logistic_rich,
+      icu.ensemble, icu.calibration,
+      ]
+    deps: [
+      data/icu/cohort.parquet, data/icu/cohort.json,
+      # code
+      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation/__init__.py,
+      src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/performance.py, src/qhealth/evaluation/ranking.py,
+      src/qhealth/features/__init__.py, src/qhealth/features/encoding.py, src/qhealth/features/mice.py,
+      src/qhealth/features/normal_scores.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
+      src/qhealth/features/split.py, src/qhealth/models/__init__.py, src/qhealth/models/adam.py,
+      src/qhealth/models/boosting.py, src/qhealth/models/bundle.py, src/qhealth/models/calibration.py,
+      src/qhealth/models/committee.py, src/qhealth/models/ensemble.py, src/qhealth/models/estimator.py,
+      src/qhealth/models/hybrid.py, src/qhealth/models/imbalance.py, src/qhealth/models/input_summary.py,
+      src/qhealth/models/linear.py, src/qhealth/models/manifest.py, src/qhealth/models/network.py,
+      src/qhealth/models/registry.py, src/qhealth/models/rich_settings.py, src/qhealth/models/settings.py,
+      src/qhealth/models/tabm.py, src/qhealth/models/training.py, src/qhealth/progress.py,
+      src/qhealth/quantum/__init__.py, src/qhealth/quantum/circuits.py, src/qhealth/quantum/engine,
+      src/qhealth/quantum/layer.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
+      src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/cross_fit.py,
+      src/qhealth/studies/icu/experiments/__init__.py, src/qhealth/studies/icu/experiments/folds.py,
+      src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/refit.py, src/qhealth/studies/icu/rich_models.py,
+      src/qhealth/studies/icu/save.py, src/qhealth/studies/icu/train_rich.py, src/qhealth/studies/stage.py,
+      src/qhealth/studies/sweep.py,
+      ]
+    outs:
+      - models/icu_refit: {remote: restricted}
 
   icu_evaluate:
     desc: Measure every model on the test rows
@@ -284,6 +446,9 @@ stages:
       data/icu/test_risks/quantum_only.parquet, data/icu/test_risks/xgboost.parquet,
       data/icu/test_risks/random_forest.parquet, data/icu/test_risks/logistic.parquet, data/icu/test_risks/dnn.parquet,
       data/icu/test_risks/saps2.parquet, data/icu/cohort.parquet,
+      models/icu/hybrid, models/icu/ensemble, models/icu/tabm, models/icu/xgboost_rich, models/icu/logistic_rich,
+      data/icu/test_risks/hybrid.parquet, data/icu/test_risks/ensemble.parquet, data/icu/test_risks/tabm.parquet,
+      data/icu/test_risks/xgboost_rich.parquet, data/icu/test_risks/logistic_rich.parquet,
       # code
       stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation/__init__.py,
       src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/curves.py, src/qhealth/evaluation/delong.py,
@@ -356,14 +521,15 @@ stages:
       # code
       stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation/__init__.py,
       src/qhealth/evaluation/means.py, src/qhealth/evaluation/ranking.py, src/qhealth/evaluation/settings.py,
-      src/qhealth/evaluation/shapley.py, src/qhealth/features/__init__.py, src/qhealth/features/mice.py,
-      src/qhealth/features/preprocess.py, src/qhealth/features/settings.py, src/qhealth/models/__init__.py,
-      src/qhealth/models/boosting.py, src/qhealth/models/bundle.py, src/qhealth/models/calibration.py,
-      src/qhealth/models/estimator.py, src/qhealth/models/imbalance.py, src/qhealth/models/input_summary.py,
-      src/qhealth/models/manifest.py, src/qhealth/models/settings.py, src/qhealth/schema.py, src/qhealth/spreadsheet.py,
-      src/qhealth/studies/__init__.py, src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/explain.py,
-      src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/tables.py, src/qhealth/studies/metrics.py,
-      src/qhealth/studies/stage.py,
+      src/qhealth/evaluation/shapley.py, src/qhealth/features/__init__.py, src/qhealth/features/encoding.py,
+      src/qhealth/features/mice.py, src/qhealth/features/normal_scores.py, src/qhealth/features/preprocess.py,
+      src/qhealth/features/settings.py, src/qhealth/models/__init__.py, src/qhealth/models/boosting.py,
+      src/qhealth/models/bundle.py, src/qhealth/models/calibration.py, src/qhealth/models/estimator.py,
+      src/qhealth/models/imbalance.py, src/qhealth/models/input_summary.py, src/qhealth/models/manifest.py,
+      src/qhealth/models/registry.py, src/qhealth/models/rich_settings.py, src/qhealth/models/settings.py,
+      src/qhealth/schema.py, src/qhealth/spreadsheet.py, src/qhealth/studies/__init__.py,
+      src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/explain.py, src/qhealth/studies/icu/files.py,
+      src/qhealth/studies/icu/tables.py, src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - metrics/tables/icu_importance.csv: {cache: false}
@@ -415,11 +581,11 @@ stages:
       # code
       stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation/__init__.py,
       src/qhealth/evaluation/association.py, src/qhealth/evaluation/ranking.py, src/qhealth/features/__init__.py,
-      src/qhealth/features/mice.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
-      src/qhealth/features/stepwise.py, src/qhealth/models/__init__.py, src/qhealth/models/leak_settings.py,
-      src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
-      src/qhealth/studies/leak/__init__.py, src/qhealth/studies/leak/files.py, src/qhealth/studies/leak/screen.py,
-      src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py,
+      src/qhealth/features/encoding.py, src/qhealth/features/mice.py, src/qhealth/features/preprocess.py,
+      src/qhealth/features/settings.py, src/qhealth/features/stepwise.py, src/qhealth/models/__init__.py,
+      src/qhealth/models/leak_settings.py, src/qhealth/progress.py, src/qhealth/schema.py,
+      src/qhealth/studies/__init__.py, src/qhealth/studies/leak/__init__.py, src/qhealth/studies/leak/files.py,
+      src/qhealth/studies/leak/screen.py, src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py,
       ]
     metrics:
       - metrics/leak_factors.json: {cache: false}
@@ -432,11 +598,11 @@ stages:
       data/leak/cohort.parquet, data/leak/cohort.json,
       # code
       stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/features/__init__.py,
-      src/qhealth/features/mice.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
-      src/qhealth/features/stepwise.py, src/qhealth/models/__init__.py, src/qhealth/models/leak_settings.py,
-      src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
-      src/qhealth/studies/leak/__init__.py, src/qhealth/studies/leak/files.py, src/qhealth/studies/leak/select.py,
-      src/qhealth/studies/stage.py,
+      src/qhealth/features/encoding.py, src/qhealth/features/mice.py, src/qhealth/features/preprocess.py,
+      src/qhealth/features/settings.py, src/qhealth/features/stepwise.py, src/qhealth/models/__init__.py,
+      src/qhealth/models/leak_settings.py, src/qhealth/progress.py, src/qhealth/schema.py,
+      src/qhealth/studies/__init__.py, src/qhealth/studies/leak/__init__.py, src/qhealth/studies/leak/files.py,
+      src/qhealth/studies/leak/select.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - data/leak/split.parquet: {remote: restricted}
@@ -452,11 +618,12 @@ stages:
       stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation/__init__.py,
       src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/performance.py,
       src/qhealth/evaluation/perturbation.py, src/qhealth/evaluation/ranking.py, src/qhealth/features/__init__.py,
-      src/qhealth/features/mice.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
-      src/qhealth/models/__init__.py, src/qhealth/models/arrays.py, src/qhealth/models/bundle.py,
-      src/qhealth/models/calibration.py, src/qhealth/models/classical.py, src/qhealth/models/estimator.py,
-      src/qhealth/models/input_summary.py, src/qhealth/models/leak_settings.py, src/qhealth/models/linear.py,
-      src/qhealth/models/manifest.py, src/qhealth/models/settings.py, src/qhealth/models/tuning.py,
+      src/qhealth/features/encoding.py, src/qhealth/features/mice.py, src/qhealth/features/normal_scores.py,
+      src/qhealth/features/preprocess.py, src/qhealth/features/settings.py, src/qhealth/models/__init__.py,
+      src/qhealth/models/arrays.py, src/qhealth/models/bundle.py, src/qhealth/models/calibration.py,
+      src/qhealth/models/classical.py, src/qhealth/models/estimator.py, src/qhealth/models/input_summary.py,
+      src/qhealth/models/leak_settings.py, src/qhealth/models/linear.py, src/qhealth/models/manifest.py,
+      src/qhealth/models/registry.py, src/qhealth/models/settings.py, src/qhealth/models/tuning.py,
       src/qhealth/schema.py, src/qhealth/sources/__init__.py, src/qhealth/sources/leak_choice.py,
       src/qhealth/studies/__init__.py, src/qhealth/studies/leak/__init__.py, src/qhealth/studies/leak/files.py,
       src/qhealth/studies/leak/holdout.py, src/qhealth/studies/leak/params.py,
@@ -481,12 +648,13 @@ stages:
       stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation/__init__.py,
       src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/performance.py,
       src/qhealth/evaluation/perturbation.py, src/qhealth/evaluation/ranking.py, src/qhealth/features/__init__.py,
-      src/qhealth/features/mice.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
-      src/qhealth/models/__init__.py, src/qhealth/models/arrays.py, src/qhealth/models/bundle.py,
-      src/qhealth/models/calibration.py, src/qhealth/models/estimator.py, src/qhealth/models/input_summary.py,
-      src/qhealth/models/leak_settings.py, src/qhealth/models/manifest.py, src/qhealth/models/optimizers.py,
-      src/qhealth/models/phases.py, src/qhealth/models/qnn.py, src/qhealth/models/qnn_loss.py,
-      src/qhealth/models/qnn_training.py, src/qhealth/models/quantum_svm.py, src/qhealth/models/settings.py,
+      src/qhealth/features/encoding.py, src/qhealth/features/mice.py, src/qhealth/features/normal_scores.py,
+      src/qhealth/features/preprocess.py, src/qhealth/features/settings.py, src/qhealth/models/__init__.py,
+      src/qhealth/models/arrays.py, src/qhealth/models/bundle.py, src/qhealth/models/calibration.py,
+      src/qhealth/models/estimator.py, src/qhealth/models/input_summary.py, src/qhealth/models/leak_settings.py,
+      src/qhealth/models/manifest.py, src/qhealth/models/optimizers.py, src/qhealth/models/phases.py,
+      src/qhealth/models/qnn.py, src/qhealth/models/qnn_loss.py, src/qhealth/models/qnn_training.py,
+      src/qhealth/models/quantum_svm.py, src/qhealth/models/registry.py, src/qhealth/models/settings.py,
       src/qhealth/models/tuning.py, src/qhealth/progress.py, src/qhealth/quantum/__init__.py,
       src/qhealth/quantum/engine, src/qhealth/quantum/fidelity.py, src/qhealth/quantum/leak_circuits.py,
       src/qhealth/quantum/noise.py, src/qhealth/schema.py, src/qhealth/sources/__init__.py,
@@ -524,13 +692,14 @@ stages:
       stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation/__init__.py,
       src/qhealth/evaluation/association.py, src/qhealth/evaluation/decisions.py, src/qhealth/evaluation/disclosure.py,
       src/qhealth/evaluation/means.py, src/qhealth/evaluation/ranking.py, src/qhealth/features/__init__.py,
-      src/qhealth/features/mice.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
-      src/qhealth/features/stepwise.py, src/qhealth/models/__init__.py, src/qhealth/models/arrays.py,
-      src/qhealth/models/bundle.py, src/qhealth/models/calibration.py, src/qhealth/models/classical.py,
-      src/qhealth/models/estimator.py, src/qhealth/models/input_summary.py, src/qhealth/models/leak_settings.py,
-      src/qhealth/models/linear.py, src/qhealth/models/manifest.py, src/qhealth/models/optimizers.py,
-      src/qhealth/models/phases.py, src/qhealth/models/qnn.py, src/qhealth/models/qnn_loss.py,
-      src/qhealth/models/qnn_training.py, src/qhealth/models/quantum_svm.py, src/qhealth/models/settings.py,
+      src/qhealth/features/encoding.py, src/qhealth/features/mice.py, src/qhealth/features/normal_scores.py,
+      src/qhealth/features/preprocess.py, src/qhealth/features/settings.py, src/qhealth/features/stepwise.py,
+      src/qhealth/models/__init__.py, src/qhealth/models/arrays.py, src/qhealth/models/bundle.py,
+      src/qhealth/models/calibration.py, src/qhealth/models/classical.py, src/qhealth/models/estimator.py,
+      src/qhealth/models/input_summary.py, src/qhealth/models/leak_settings.py, src/qhealth/models/linear.py,
+      src/qhealth/models/manifest.py, src/qhealth/models/optimizers.py, src/qhealth/models/phases.py,
+      src/qhealth/models/qnn.py, src/qhealth/models/qnn_loss.py, src/qhealth/models/qnn_training.py,
+      src/qhealth/models/quantum_svm.py, src/qhealth/models/registry.py, src/qhealth/models/settings.py,
       src/qhealth/models/tuning.py, src/qhealth/progress.py, src/qhealth/quantum/__init__.py,
       src/qhealth/quantum/engine, src/qhealth/quantum/fidelity.py, src/qhealth/quantum/leak_circuits.py,
       src/qhealth/quantum/noise.py, src/qhealth/schema.py, src/qhealth/sources/__init__.py,
@@ -561,13 +730,13 @@ stages:
       src/qhealth/evaluation/decisions.py, src/qhealth/evaluation/disclosure.py, src/qhealth/evaluation/folds.py,
       src/qhealth/evaluation/mcnemar.py, src/qhealth/evaluation/means.py, src/qhealth/evaluation/ranking.py,
       src/qhealth/evaluation/summary.py, src/qhealth/evaluation/verdict.py, src/qhealth/features/__init__.py,
-      src/qhealth/features/mice.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
-      src/qhealth/features/stepwise.py, src/qhealth/models/__init__.py, src/qhealth/models/leak_settings.py,
-      src/qhealth/models/manifest.py, src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/sources/__init__.py,
-      src/qhealth/sources/leak_choice.py, src/qhealth/studies/__init__.py, src/qhealth/studies/leak/__init__.py,
-      src/qhealth/studies/leak/evaluate.py, src/qhealth/studies/leak/files.py, src/qhealth/studies/leak/judge.py,
-      src/qhealth/studies/leak/params.py, src/qhealth/studies/leak/verdict.py, src/qhealth/studies/metrics.py,
-      src/qhealth/studies/stage.py,
+      src/qhealth/features/encoding.py, src/qhealth/features/mice.py, src/qhealth/features/preprocess.py,
+      src/qhealth/features/settings.py, src/qhealth/features/stepwise.py, src/qhealth/models/__init__.py,
+      src/qhealth/models/leak_settings.py, src/qhealth/models/manifest.py, src/qhealth/progress.py,
+      src/qhealth/schema.py, src/qhealth/sources/__init__.py, src/qhealth/sources/leak_choice.py,
+      src/qhealth/studies/__init__.py, src/qhealth/studies/leak/__init__.py, src/qhealth/studies/leak/evaluate.py,
+      src/qhealth/studies/leak/files.py, src/qhealth/studies/leak/judge.py, src/qhealth/studies/leak/params.py,
+      src/qhealth/studies/leak/verdict.py, src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - metrics/leak_table.json: {cache: false}

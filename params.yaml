@@ -90,6 +90,55 @@ icu:
   logistic:
     c: 0.1 # inverse strength of the L2 penalty
 
+  # The next five also take the series summaries, as normal scores, and ignore `preprocess` and `imbalance`.
+  hybrid:
+    members: 4 # each starts from its own random weights; their log-odds are averaged
+    hidden: 64
+    qubits: 4
+    uploads: 2 # of one value to each qubit, each followed by model.depth layers
+    input_dropout: 0.2
+    dropout: 0.2
+    learning_rate: 0.003 # falls along a cosine, to zero at max_epochs
+    weight_decay: 0.03
+    batch_size: 256
+    max_epochs: 12
+    patience: 12 # epochs without a better validation log loss
+
+  tabm:
+    members: 8
+    hidden: 64
+    blocks: 2
+    embedding: 0 # numbers that stand for each feature; 0 passes it on as it is
+    input_dropout: 0.0
+    dropout: 0.1
+    learning_rate: 0.003
+    weight_decay: 0.008
+    batch_size: 256
+    max_epochs: 9
+    patience: 9
+
+  xgboost_rich:
+    trees: 2000 # at most
+    max_depth: 6
+    learning_rate: 0.03
+    subsample: 0.8
+    column_subsample: 0.1
+    min_child_weight: 3.0
+    l2: 30.0
+    bins: 32
+    patience: 100 # trees without a better validation log loss
+
+  logistic_rich:
+    c: 0.005
+
+  ensemble:
+    evenness: 50.0 # pulls the four weights towards each other; 0 leaves them free
+
+  refit: false # true fits models again on all rows, into models/icu_refit; metrics stay the held-out test's
+  refitting:
+    models: [ensemble, hybrid, tabm, xgboost_rich, logistic_rich]
+    folds: 5 # give the number of trees or epochs, the stack's weights, the calibration and the threshold
+
   bootstrap_samples: 1000
 
   explain: # Kernel SHAP of hqml and xgboost
@@ -179,6 +228,13 @@ heat:
 experiments: # on the ICU cohort, and only on request: dvc repro experiments/dvc.yaml
   cross_validation:
     folds: 5
+
+  compare: # each fold's validation rows choose between a model's settings under `icu` and these changes to them
+    folds: 5
+    hybrid: [{weight_decay: 0.015}]
+    tabm: [{weight_decay: 0.004}]
+    xgboost_rich: [{max_depth: 4}]
+    logistic_rich: [{c: 0.015}]
 
   tuning: # every combination, beside the settings above; the best on validation rows is kept
     # The baselines' grids are the paper's. Each quantum setting is fitted at every input scale: 24 fits to XGBoost's 27.

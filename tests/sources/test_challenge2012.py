@@ -6,7 +6,7 @@ from pandas.testing import assert_frame_equal
 from support.patients import write_challenge_set
 
 from qhealth.errors import InputError
-from qhealth.sources.challenge2012 import read_cohort
+from qhealth.sources.challenge2012 import SERIES_INPUTS, read_cohort
 
 SICK = """
 00:00,HR,100 00:00,Age,70 00:00,Gender,0 00:00,Height,200 00:00,ICUType,3 00:00,Weight,-1 01:00,Weight,80
@@ -23,7 +23,8 @@ def folder(tmp_path):
 
 
 def test_a_stay_is_summarised_without_its_unknown_or_impossible_values(folder):
-    bare, sick = (row.dropna().to_dict() for _, row in read_cohort(folder).table.iterrows())
+    table = read_cohort(folder).table.drop(columns=[column.name for column in SERIES_INPUTS])
+    bare, sick = (row.dropna().to_dict() for _, row in table.iterrows())
     assert bare == {"stay_id": 1, "subject_id": 1, "died": 0, "age": 40, "ventilated": 0}
     spread = pytest.approx(np.sqrt(200))
     assert sick == {
@@ -32,6 +33,19 @@ def test_a_stay_is_summarised_without_its_unknown_or_impossible_values(folder):
         **{"heart_rate_min": 100, "heart_rate_mean": 110, "heart_rate_max": 120, "heart_rate_std": spread},
         **{"sbp_min": 90, "sbp_mean": 100, "sbp_max": 110, "sbp_std": spread},
     }
+
+
+def test_series_are_summarised_in_time_order_up_to_the_windows_end(tmp_path):
+    lines = "24:00,SysABP,100 01:00,SysABP,60 01:00,NISysABP,80 18:00,NISysABP,120 24:01,SysABP,300 05:00,BUN,30"
+    lines += " 20:00,BUN,25 21:00,BUN,-1 02:00,K,4 21:30,MechVent,1 30:00,MechVent,1 30:00,Lactate,9"
+    write_challenge_set(tmp_path, "a", {1: (0, 9, lines.split())})
+    expected = {
+        **{"sbp_first": 70, "sbp_last": 100, "sbp_recent": 110, "sbp_count": 3, "arterial_line_count": 2},
+        **{"sbp_trend": np.polyfit([1, 18, 24], [70, 120, 100], 1)[0], "bun_change": -5, "bun_count": 2},
+        **{"potassium_last": 4, "potassium_change": np.nan, "lactate_last": np.nan, "lactate_count": 0},
+        "ventilation_hours_ago": 2.5,
+    }
+    assert read_cohort(tmp_path).table.loc[0, list(expected)].to_dict() == pytest.approx(expected, nan_ok=True)
 
 
 def test_the_window_decides_what_is_seen(folder):
@@ -85,7 +99,7 @@ def test_bad_files_are_named(folder, damage, message):
 def test_the_real_sets(open_data):
     cohort = read_cohort(open_data / "challenge-2012")
     assert (len(cohort.table), cohort.table["died"].sum()) == (8000, 1122)
-    for column in cohort.inputs:
+    for column in (*cohort.inputs, *cohort.series_inputs):
         values = cohort.table[column.name].dropna()
         assert len(values) > 100
-        assert column.kind != "number" or values.between(column.low, column.high).all(), column.name
+        assert column.kind != "number" or values.between(*column.limits).all(), column.name

@@ -6,6 +6,13 @@ from pydantic import PositiveInt, model_validator
 
 from qhealth.evaluation.settings import ExplainSettings
 from qhealth.features.settings import PreprocessSettings, SplitSettings
+from qhealth.models.rich_settings import (
+    EnsembleSettings,
+    HybridSettings,
+    RefitSettings,
+    RichBoostingSettings,
+    TabmSettings,
+)
 from qhealth.models.settings import (
     BoostingSettings,
     Calibration,
@@ -44,6 +51,13 @@ class IcuParams(Record):
     xgboost: BoostingSettings
     random_forest: ForestSettings
     logistic: LogisticSettings
+    hybrid: HybridSettings
+    tabm: TabmSettings
+    xgboost_rich: RichBoostingSettings
+    logistic_rich: LogisticSettings
+    ensemble: EnsembleSettings
+    refit: bool
+    refitting: RefitSettings
     bootstrap_samples: PositiveInt
     explain: ExplainSettings
 

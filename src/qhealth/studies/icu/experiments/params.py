@@ -5,6 +5,7 @@ from typing import Annotated, TypeVar
 from pydantic import Field, PositiveFloat, PositiveInt
 
 from qhealth.models.leak_settings import Folds
+from qhealth.models.rich_settings import CompareSettings
 from qhealth.models.settings import Depth, Fraction
 from qhealth.schema import Record
 
@@ -62,5 +63,6 @@ class CostSettings(Record):
 
 class ExperimentParams(Record):
     cross_validation: CrossValidationSettings
+    compare: CompareSettings
     tuning: TuningGrids
     cost: CostSettings
