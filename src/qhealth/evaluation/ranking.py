@@ -1,5 +1,6 @@
 """How well risks rank patients: AUROC and average precision, with bootstrap intervals."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -56,20 +57,25 @@ def ranking_estimates(
     stratified: bool = False,
     patients: Patients = None,
 ) -> dict[str, Estimate]:
-    """`auroc` and `auprc`, with 95% percentile intervals over resampled patients, each with all their rows.
+    """`auroc` and `auprc`, with 95% percentile intervals over resampled patients."""
+    ranking = Ranking(outcome, risk)
+    draws = resampled_rows(outcome, resamples, rng, stratified=stratified, patients=patients)
+    low, high = np.nanquantile([ranking.areas(rows) for rows in draws], [0.025, 0.975], axis=0)
+    return dict(zip(("auroc", "auprc"), map(Estimate, ranking.areas(), low, high), strict=True))
+
+
+def resampled_rows(
+    outcome: Outcomes, resamples: int, rng: np.random.Generator, *, stratified: bool = False, patients: Patients = None
+) -> Iterator[NDArray[np.int64]]:
+    """Draw patients with replacement, each with all their rows.
 
     A stratified resample keeps the number of patients with an event, which matters when there are few.
     """
-    ranking = Ranking(outcome, risk)
     owner = np.arange(len(outcome)) if patients is None else np.unique(patients, return_inverse=True)[1]
     had_event = np.bincount(owner, outcome) > 0
     strata = [np.flatnonzero(had_event == label) for label in (0, 1)] if stratified else [np.arange(len(had_event))]
-
-    def resample() -> NDArray[np.int64]:
+    for _ in range(resamples):
         drawn = np.concatenate([members[rng.integers(len(members), size=len(members))] for members in strata])
-        if patients is None:
-            return drawn
-        return np.repeat(np.arange(len(owner)), np.bincount(drawn, minlength=len(had_event))[owner])
-
-    low, high = np.nanquantile([ranking.areas(resample()) for _ in range(resamples)], [0.025, 0.975], axis=0)
-    return dict(zip(("auroc", "auprc"), map(Estimate, ranking.areas(), low, high), strict=True))
+        if patients is not None:
+            drawn = np.repeat(np.arange(len(owner)), np.bincount(drawn, minlength=len(had_event))[owner])
+        yield drawn

@@ -25,7 +25,9 @@ def infer_column(file: TableFile, name: str, categories: Collection[str] = (), n
         return _category(file, name)
     if name in numbers:
         return Column(name=name)
-    shares = plain_text(file.cells[name]).value_counts(normalize=True)
+    spellings = file.cells[name].astype("str").value_counts()
+    counts = spellings.groupby(plain_text(spellings.index.to_series())).sum().sort_values(ascending=False)
+    shares = counts / counts.sum()
     is_number = shares.index.str.fullmatch(_LIKE_A_NUMBER)
     flag = Column(name=name, kind="flag")
     candidates = shares.index[~is_number | shares.index.str.fullmatch(_ZERO_OR_ONE)][:_MOST_SPELLINGS_OF_A_FLAG]

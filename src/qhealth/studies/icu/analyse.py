@@ -48,7 +48,10 @@ def main() -> None:
 
     policies = test.risks | {"treat_all": np.ones(len(test.outcome)), "treat_none": np.zeros(len(test.outcome))}
     curves = [decision_curve(test.outcome, risk, test.patients).assign(model=name) for name, risk in policies.items()]
-    write_plot("icu_decision_curve", pd.concat(curves), facts.source)
+    points = pd.concat(curves)
+    # Treating all loses without limit as the threshold rises, and would flatten every other curve in a plot.
+    off_the_plot = (points["model"] == "treat_all") & (points["net_benefit"] < -test.outcome.mean() / 2)
+    write_plot("icu_decision_curve", points[~off_the_plot], facts.source)
 
     verdict = icu_verdict(test, facts.source)
     write_metrics("icu_verdict", verdict)
