@@ -1,0 +1,1 @@
+"""The ICU study's part of the report."""

@@ -1,0 +1,1 @@
+"""The leak study's part of the report."""
