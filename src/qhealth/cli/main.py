@@ -7,6 +7,7 @@ import typer
 from qhealth.cli.extract import extract
 from qhealth.cli.fetch import fetch
 from qhealth.cli.load_mimic import load_mimic
+from qhealth.cli.report import report
 from qhealth.cli.score import score
 from qhealth.errors import InputError
 

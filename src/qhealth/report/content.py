@@ -39,6 +39,13 @@ class Chart:
     paper: str = ""
 
 
+class Run(NamedTuple):
+    """`behind` names the stages whose inputs have been made anew since they ran."""
+
+    settings: Settings
+    behind: Sequence[str]
+
+
 class Verdict(NamedTuple):
     answer: Answer
     reasons: Sequence[str]

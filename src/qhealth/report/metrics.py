@@ -1,6 +1,7 @@
 """Reading the metrics folder, of which any part may be absent."""
 
 import json
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -31,7 +32,7 @@ class Metrics:
 
     def points(self, name: str, *texts: str) -> pd.DataFrame:
         """`texts` are the columns of names, in which 01 and NA must stay as they are."""
-        kinds = dict.fromkeys([*texts, "source"], str)
+        kinds = dict.fromkeys([*texts, "source"], _unguarded)
         return self._read(
             f"{name}.csv", lambda path: pd.read_csv(path, converters=kinds, keep_default_na=False, na_values=[""])
         )
@@ -53,3 +54,8 @@ def by_name(content: dict[str, Any]) -> pd.DataFrame:
     """A row for each record in a file. Entries that are not records, such as `source`, are passed over."""
     records = {name: record for name, record in content.items() if isinstance(record, dict)}
     return pd.DataFrame(list(records.values()), list(records))
+
+
+def _unguarded(text: str) -> str:
+    """Without the apostrophe that keeps a spreadsheet from running it."""
+    return re.sub(r"^'(?=[=+\-@\t\r])", "", text)

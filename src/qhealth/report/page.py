@@ -12,7 +12,7 @@ from qhealth.errors import InputError
 from qhealth.report import words
 from qhealth.report.canvas import WIDTH, as_svg, house_style
 from qhealth.report.circuits import Diagram, circuit_chart
-from qhealth.report.content import Chart, Exhibit, Settings, Study, Verdict
+from qhealth.report.content import Chart, Exhibit, Run, Study, Verdict
 from qhealth.report.experiments import Experiment, experiment
 from qhealth.report.folder import FIGURES, PAGE, SIGNATURE
 from qhealth.report.metrics import Metrics, NotMeasuredError
@@ -27,6 +27,7 @@ class Section:
     """`absent` lists the files of stages that have not been run."""
 
     study: Study
+    run: Run
     verdict: Verdict | None = None
     exhibits: list[Exhibit] = field(default_factory=list)
     card: str = ""
@@ -40,12 +41,12 @@ class Section:
 
 
 def report_files(
-    metrics: Metrics, settings: Mapping[str, Settings], diagrams: Iterable[Diagram]
+    metrics: Metrics, runs: Mapping[str, Run], diagrams: Iterable[Diagram]
 ) -> dict[str, bytes]:
-    """The page and each figure's SVG, by relative path. `settings` has those that each study ran with."""
+    """The page and each figure's SVG, by relative path."""
     templates = _templates()
     with house_style():
-        sections = [_section(study, metrics, templates, settings[study.key]) for study in STUDIES]
+        sections = [_section(study, metrics, templates, runs[study.key]) for study in STUDIES]
         experiments = _experiments(metrics)
         if not experiments and not any(section.exhibits for section in sections):
             raise InputError(f"There are no results in {metrics.folder}/ to report. Run `dvc repro` first.")
@@ -65,9 +66,9 @@ def report_files(
 
 
 def _section(
-    study: Study, metrics: Metrics, templates: Environment, settings: Settings
+    study: Study, metrics: Metrics, templates: Environment, run: Run
 ) -> Section:
-    section = Section(study)
+    section = Section(study, run)
     with _if_measured(section.absent, study.title):
         section.verdict = study.verdict(metrics)
     for exhibits in study.exhibits:
@@ -75,7 +76,7 @@ def _section(
             section.exhibits += exhibits(metrics)
     with _if_measured(section.absent, study.title):
         card = templates.get_template(f"card_{study.key}.html")
-        section.card = card.render(metrics=metrics, verdict=section.verdict, s=settings)
+        section.card = card.render(metrics=metrics, verdict=section.verdict, s=run.settings)
     return section
 
 

@@ -6,17 +6,17 @@ from qhealth.quantum.circuits import icu_circuit
 from qhealth.quantum.leak_circuits import leak_ansatz, leak_feature_map
 from qhealth.quantum.sequential import sequential_circuit
 from qhealth.report.circuits import Diagram
-from qhealth.report.content import Settings
+from qhealth.report.content import Run, Settings
 from qhealth.report.metrics import Metrics
 
 
-def diagrams(metrics: Metrics, settings: Mapping[str, Settings]) -> Iterator[Diagram]:
+def diagrams(metrics: Metrics, runs: Mapping[str, Run]) -> Iterator[Diagram]:
     if metrics.has("icu"):
-        yield from _icu(settings["icu"])
+        yield from _icu(runs["icu"].settings)
     if metrics.has("leak_table"):
-        yield from _leak(settings["leak"], metrics.json("leak_table")["qnn_ra_bfgs"]["qubits"])
+        yield from _leak(runs["leak"].settings, metrics.json("leak_table")["qnn_ra_bfgs"]["qubits"])
     if metrics.has("heat") and metrics.has("heat_data"):
-        yield _heat(settings["heat"], metrics.json("heat_data")["features"]["components"])
+        yield _heat(runs["heat"].settings, metrics.json("heat_data")["features"]["components"])
 
 
 def _icu(settings: Settings) -> Iterator[Diagram]:

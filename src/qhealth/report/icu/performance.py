@@ -31,7 +31,8 @@ def headline(metrics: Metrics) -> Iterator[Exhibit]:
 
 def _in_groups(points: pd.DataFrame) -> Iterator[tuple[str, str, pd.DataFrame]]:
     added = points["model"].isin(_ADDED)
-    yield "", "the paper's models", points[~added]
+    if not added.all():
+        yield "", "the paper's models", points[~added]
     if added.any():
         yield "_added", "the added models", points[added | points["model"].isin(_STRATEGIES)]
 

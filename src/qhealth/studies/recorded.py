@@ -1,0 +1,47 @@
+"""What dvc.lock records of the runs that made the metrics."""
+
+from functools import reduce
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
+
+from qhealth.errors import InputError
+from qhealth.report.content import Run
+from qhealth.studies.stage import PARAMS_FILE
+
+_LOCK = Path("dvc.lock")
+
+
+def recorded_runs(*studies: str) -> dict[str, Run]:
+    stages = _read_yaml(_LOCK).get("stages", {}) if _LOCK.is_file() else {}
+    latest = {out["path"]: out.get("md5") for stage in stages.values() for out in stage.get("outs", [])}
+    runs = {}
+    for study in studies:
+        own = {name: stage for name, stage in stages.items() if name.startswith(f"{study}_")}
+        behind = [
+            name
+            for name, stage in own.items()
+            if any(latest.get(dep["path"], dep.get("md5")) != dep.get("md5") for dep in stage.get("deps", []))
+        ]
+        params = _params_of(own)
+        runs[study] = Run({"seed": params.get("seed"), **params.get("model", {}), **params.get(study, {})}, behind)
+    return runs
+
+
+def _params_of(stages: dict[str, Any]) -> dict[str, Any]:
+    """params.yaml may have been edited since the run, so it only fills in what no stage has recorded."""
+    params = _read_yaml(PARAMS_FILE)
+    for stage in stages.values():
+        for key, value in stage.get("params", {}).get(str(PARAMS_FILE), {}).items():
+            *sections, last = key.split(".")
+            reduce(lambda within, section: within.setdefault(section, {}), sections, params)[last] = value
+    return params
+
+
+def _read_yaml(path: Path) -> dict[str, Any]:
+    try:
+        return dict(YAML(typ="safe").load(path) or {})
+    except YAMLError as error:
+        raise InputError(f"{path} is not valid YAML: {error}") from error

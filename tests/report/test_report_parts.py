@@ -1,0 +1,112 @@
+"""The verdicts' rules, and whether the figures show what the metrics hold."""
+
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from qhealth.report import charts
+from qhealth.report.canvas import house_style, looks
+from qhealth.report.experiments import experiment
+from qhealth.report.heat.verdict import verdict as heat_verdict
+from qhealth.report.icu.performance import delong
+from qhealth.report.metrics import Metrics
+from qhealth.report.words import estimate, number, p_value
+from qhealth.studies.icu.experiments.output import write_experiment
+from qhealth.studies.metrics import METRICS, write_metrics
+
+
+@pytest.fixture
+def metrics(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with house_style():
+        yield Metrics(METRICS)
+
+
+@pytest.mark.parametrize(
+    ("leads", "unpaired_d2", "answer"),
+    [
+        ((0.05, 0.03), 0.5, "helps"),
+        ((0.05, 0.03), 0.7, "unproven"),  # A classical model that it is not paired with does better.
+        ((0.05, 0.0), 0.5, "unproven"),
+        ((0.05, 0.0105), 0.5, "unproven"),  # Clear of zero, but not for one of two contenders.
+        ((0.05, -0.0105), 0.5, "unproven"),
+        ((0.05, -0.03), 0.5, "worse"),
+    ],
+)
+def test_heat_verdict(metrics, leads, unpaired_d2, answer):
+    def pair(lead):
+        return {"d2_difference": lead, "d2_difference_low": lead - 0.01, "d2_difference_high": lead + 0.01}
+
+    rivals = dict(zip(("lightgbm_poisson", "no_circuit_poisson"), leads, strict=True))
+    d2 = {"qsm": 0.4, "qsm_poisson": 0.6, "poisson_regression": unpaired_d2}
+    d2 |= {rival: 0.6 - lead for rival, lead in rivals.items()}
+    write_metrics("heat", {"us": {name: {"source": "nyc", "target": "observed", "d2": d2[name]} for name in d2}})
+    pairs = {f"qsm_poisson_vs_{rival}": pair(lead) for rival, lead in rivals.items()} | {"qsm_vs_lightgbm": pair(0)}
+    write_metrics("heat_paired", {"us": {"target": "observed"} | pairs})
+    verdict = heat_verdict(metrics)
+    assert verdict.answer == answer
+    assert verdict.source.marks == []
+
+
+def test_the_delong_matrix_is_row_minus_column(metrics):
+    auroc = {"hqml": 0.7, "xgboost": 0.85, "dnn": 0.8, "logistic": 0.69}
+    pairs = {
+        f"{a}_vs_{b}": {"difference": auroc[a] - auroc[b], "p_holm": 0 if abs(auroc[a] - auroc[b]) > 0.1 else 0.05}
+        for a, b in combinations(auroc, 2)
+    }
+    write_metrics("icu_delong", {"source": "mimic"} | pairs)
+    axes = next(delong(metrics)).figure.axes[0]
+    rows, columns = ([label.get_text() for label in axis.get_ticklabels()] for axis in (axes.yaxis, axes.xaxis))
+    cells = {(rows[int(text._y)], columns[int(text._x)]): text.get_text() for text in axes.texts}
+    assert len(cells) == 6
+    assert cells["XGBoost", "HQML"] == "+0.150*"
+    assert cells["DNN", "XGBoost"] == "\N{MINUS SIGN}0.050"
+
+
+def test_each_interval_lies_beside_its_model(metrics):
+    records = pd.DataFrame({"auroc": [0.7, 0.8], "auroc_low": [0.6, 0.75], "auroc_high": [0.72, 0.9]}, ["hqml", "dnn"])
+    axes = charts.model_intervals(records, "auroc", "AUROC").axes[0]
+    names = [label.get_text() for label in axes.get_yticklabels()]
+    lines = [segment for lines in axes.collections for segment in lines.get_segments()]
+    assert {names[round(y)]: (low, high) for (low, y), (high, _) in lines} == {"HQML": (0.6, 0.72), "DNN": (0.75, 0.9)}
+
+
+@pytest.mark.parametrize(
+    ("settings", "shown"),
+    [
+        ([3, 1, 2], ["1", "2", "3"]),
+        ([0, 0.0001, 0.01], ["0", "0.0001", "0.01"]),
+        ([4], ["4"]),
+        (["class_weights", "None", "hqml"], ["class weights", "None", "HQML"]),
+        ([True, False], ["True", "False"]),
+    ],
+)
+def test_any_experiment_is_drawn_with_all_its_settings(metrics, settings, shown):
+    points = pd.DataFrame({"setting": settings, "auroc": 0.8, "low": 0.7, "high": 0.9, "seconds": 12})
+    write_experiment("x", title="T", source="mimic", x="setting", y="auroc", points=points, verdict="V", metrics={})
+    made = experiment(metrics, "x")
+    axes = made.chart.figure.axes[0]
+    assert shown in [[label.get_text() for label in axis.get_ticklabels()] for axis in (axes.xaxis, axes.yaxis)]
+    assert made.table.cells.loc[shown[0]].to_dict() == {"AUROC": "0.800 (0.700 to 0.900)", "Seconds": "12"}
+
+
+@pytest.mark.parametrize(
+    "series",
+    [
+        ["hqml", "quantum_only", "xgboost", "random_forest", "logistic", "dnn", "saps2", "treat_all", "treat_none"],
+        ["Quantum", "Classical", "Stack of both"],
+        list("abcdefghijklmnop"),
+    ],
+)
+def test_series_differ_without_their_colours(series):
+    assert len({(look.linestyle, look.marker) for look in looks(series).values()}) == len(series)
+
+
+def test_numbers():
+    assert number(-0.0001) == "0.000"
+    assert number(-0.0001, "+.3f") == "+0.000"
+    assert p_value(0) == "<0.001"
+    assert estimate({"ppv": 0.5, "ppv_low": np.nan}, "ppv") == "0.500"
+    assert estimate({"ppv": np.nan}, "ppv") == p_value(np.nan) == "\N{EN DASH}"
