@@ -15,9 +15,10 @@ stages:
       src/qhealth/models/settings.py, src/qhealth/schema.py, src/qhealth/sources/__init__.py,
       src/qhealth/sources/heat/__init__.py, src/qhealth/sources/heat/tables.py, src/qhealth/sources/icu_choice.py,
       src/qhealth/sources/leak_choice.py, src/qhealth/studies/__init__.py, src/qhealth/studies/heat/__init__.py,
-      src/qhealth/studies/heat/params.py, src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/params.py,
-      src/qhealth/studies/leak/__init__.py, src/qhealth/studies/leak/params.py, src/qhealth/studies/params.py,
-      src/qhealth/studies/stage.py,
+      src/qhealth/studies/heat/params.py, src/qhealth/studies/icu/__init__.py,
+      src/qhealth/studies/icu/experiments/__init__.py, src/qhealth/studies/icu/experiments/params.py,
+      src/qhealth/studies/icu/params.py, src/qhealth/studies/leak/__init__.py, src/qhealth/studies/leak/params.py,
+      src/qhealth/studies/params.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - data/params.checked
