@@ -106,7 +106,7 @@ def test_series_differ_without_their_colours(series):
 
 def test_numbers():
     assert number(-0.0001) == "0.000"
-    assert number(-0.0001, "+.3f") == "+0.000"
+    assert number(-0.0001, "+.3f") == "\N{MINUS SIGN}0.000"
     assert p_value(0) == "<0.001"
     assert estimate({"ppv": 0.5, "ppv_low": np.nan}, "ppv") == "0.500"
     assert estimate({"ppv": np.nan}, "ppv") == p_value(np.nan) == "\N{EN DASH}"

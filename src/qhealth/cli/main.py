@@ -18,7 +18,7 @@ app = typer.Typer(
     # A traceback with local variables would print patients' values.
     pretty_exceptions_enable=False,
 )
-for command in (score, extract, fetch, load_mimic):
+for command in (score, report, extract, fetch, load_mimic):
     app.command()(command)
 
 

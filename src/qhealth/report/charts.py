@@ -57,7 +57,7 @@ def intervals(points: pd.DataFrame, label: str, reference: float | None = None, 
     if log:
         log_scale(axes, "x")
     else:
-        axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+        axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     _legend(figure, handles)
     return figure
 
@@ -109,7 +109,7 @@ def bars(values: pd.DataFrame, label: str) -> Figure:
     axes.set_yticks(range(len(values)), names)
     axes.set(ylim=(len(values) - 0.4, -0.6), xlabel=_wrapped(label, 36))
     axes.tick_params(axis="y", length=0)
-    axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+    axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     axes.grid(axis="x")
     _legend(figure, handles)
     return figure
@@ -164,7 +164,7 @@ def log_scale(axes: Axes, which: Literal["x", "y"]) -> None:
 
 
 def _legend(figure: Figure, handles: Mapping[str, Artist]) -> None:
-    if list(handles) == [""]:
+    if len(handles) < 2:
         return
     names = [_wrapped(model_name(name), 52, 1) for name in handles]
     across = min(len(names), max(1, 62 // (max(map(len, names)) + 6)))

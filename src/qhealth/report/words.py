@@ -77,9 +77,8 @@ def heading(key: str) -> str:
 def number(value: Any, spec: str = ".3f") -> str:
     if value is None or pd.isna(value):
         return ABSENT
-    sign, rest = ("+", spec[1:]) if spec.startswith("+") else ("", spec)
-    # `z` keeps a value that rounds to zero from showing as negative.
-    return format(float(value), f"{sign}z{rest}").replace("-", "\N{MINUS SIGN}")
+    # A difference keeps its sign even if it rounds to zero, since that says whether an interval includes zero.
+    return format(float(value) + 0.0, spec if spec.startswith("+") else f"z{spec}").replace("-", "\N{MINUS SIGN}")
 
 
 def p_value(p: Any) -> str:

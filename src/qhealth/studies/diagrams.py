@@ -26,8 +26,19 @@ def _icu(settings: Settings) -> Iterator[Diagram]:
     whole = feature_map == "amplitude"
     circuit = icu_circuit(latent if whole else qubits, qubits, depth, feature_map, entangle=design["entangle"]).circuit
     cycles = "" if whole else f"This is the first of {-(-latent // qubits)} cycles, each with angles of its own. "
-    note = f"{cycles}An autoencoder's {latent} latents go in by the {feature_map} map, and Z is read on each qubit."
-    yield Diagram("hqml", "ICU mortality: HQML", note, circuit, "Figure 2")
+    head = settings["hqml"]["head"]
+    note = (
+        f"{cycles}A frozen autoencoder turns the features into {latent} latents, which enter by the {feature_map} map. "
+        + (f"Z on each qubit feeds a layer of {head} units." if head else "The last qubit gives the risk.")
+    )
+    yield Diagram("hqml", "ICU mortality: HQML", note, circuit, "Figures 1 and 2")
+    if hybrid := settings.get("hybrid"):
+        circuit = icu_circuit(hybrid["qubits"], hybrid["qubits"], depth, "angle").circuit
+        note = (
+            f"This is the first of {hybrid['uploads']} cycles. Each of the model's {hybrid['members']} members has such "
+            "a circuit, and an encoder that is trained through it."
+        )
+        yield Diagram("hybrid", "ICU mortality: Hybrid", note, circuit)
 
 
 def _leak(settings: Settings, qubits: int) -> Iterator[Diagram]:

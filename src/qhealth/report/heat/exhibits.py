@@ -70,6 +70,7 @@ def residuals(metrics: Metrics) -> Iterator[Exhibit]:
         figure = charts.curves(points, "residual", "share_at_most", labels)
         axes = figure.axes[0]
         axes.set_xscale("symlog", linthresh=1)
+        axes.minorticks_off()
         axes.set_xticks([-16, -4, -1, 0, 1, 4, 16])
         axes.xaxis.set_major_formatter(lambda value, _: number(value, "g"))
         note = "The steeper the rise at zero, the smaller the errors. The scale is logarithmic beyond ±1."
@@ -93,7 +94,7 @@ def weekly_risk(metrics: Metrics) -> Iterator[Exhibit]:
     points = metrics.points("plots/heat_weekly_risk", "area", "week_start")
     risk = points.pivot_table("events_per_million", "area", "week_start")
     norm = Normalize(0, risk.max().max() or 1)
-    figure = charts.matrix(risk, "Events a week per million people", "magma_r", norm, cell=(0.22, 0.135))
+    figure = charts.matrix(risk, "Events a week per million people", "magma_r", norm, cell=(0.175, 0.135))
     # The model learnt from the first country's target.
     home = by_name(next(iter(metrics.json("heat").values())))
     source = Source(Source.of(points).key, Source.of(home).target)

@@ -8,7 +8,7 @@ from qhealth.evaluation.verdict import verdict_from
 from qhealth.report.content import Answer, Verdict
 from qhealth.report.metrics import Metrics, by_name
 from qhealth.report.source import Source
-from qhealth.report.words import CLASSICAL, QUANTUM, estimate, family, model_name, number
+from qhealth.report.words import CLASSICAL, QUANTUM, family, listed, model_name, number
 
 _LEAD = "d2_difference"
 
@@ -31,12 +31,16 @@ def verdict(metrics: Metrics) -> Verdict:
     # Not every classical model is paired with every quantum one.
     helps = ruling == "helps" and d2[quantum] > d2[classical]
     answer: Answer = "helps" if helps else "worse" if ruling == "worse" else "unproven"
-    against = [f"{estimate(lead, _LEAD, '+.3f')} over “{model_name(rival)}”" for rival, lead in leads[quantum].items()]
+    standings = defaultdict(list)
+    for rival, lead in leads[quantum].items():
+        side = "ahead of" if lead[f"{_LEAD}_low"] > 0 else "behind" if lead[f"{_LEAD}_high"] < 0 else "about level with"
+        standings[side].append(f"“{model_name(rival)}”")
+    standing = "; and ".join(f"{side} {listed(rivals)}" for side, rivals in standings.items())
     reasons = [
         f"In the held-out years, the best quantum model (“{model_name(quantum)}”) explains "
         f"{number(d2[quantum], '.1%')} of the deviance, and the best classical one (“{model_name(classical)}”) "
         f"{number(d2[classical], '.1%')}.",
-        f"Its leads, with 95% intervals before correction for several comparisons: {'; '.join(against)}.",
+        f"One comparison at a time, its 95% intervals put it {standing}. The verdict corrects for making several.",
     ]
     return Verdict(answer, reasons, Source.of(models))
 

@@ -58,14 +58,16 @@ def risk_factors(metrics: Metrics) -> Iterator[Exhibit]:
     for key, test in ("p", "Pearson"), ("p_yates", "Yates"), ("p_fisher", "Fisher"):
         cells[f"{test}'s p"] = factors[key].map(p_value)
     cells["Selected"] = factors["selected"].map({0: "no", 1: "yes"})
-    note = "On the whole cohort, with 95% intervals. Each model makes its own selection, on training rows alone."
+    note = "On the whole cohort, with 95% intervals. The models' factors are selected anew, on training rows alone."
+    if source.made_up:
+        note += " The reconstruction is built to match these counts, so they are the paper's."
     yield Table("Risk factors", note, source, cells.rename_axis("Factor"), "Section 2.1")
 
 
 def single_split(metrics: Metrics) -> Iterator[Exhibit]:
     models = by_name(metrics.json("leak_table"))
     source = Source.of(models)
-    note = "Each saved model on the one test split, with 95% intervals. So few events cannot rank models."
+    note = "Each saved model on the one test split, with 95% intervals. The verdict does not rest on this split."
     yield Table("Performance on the test split", note, source, by_model(columns(models, *_TABLE_1)), "Table 1")
 
     runs, spread = (by_name(models[key].dropna().to_dict()) for key in ("mean_of_runs", "sd_of_runs"))
@@ -90,7 +92,7 @@ def roc(metrics: Metrics) -> Iterator[Exhibit]:
     drawn = pd.concat([points[points["model"] == name] for name in _DRAWN])
     labels = ("False positive rate", "Sensitivity")
     figure = charts.curves(drawn, "false_positive_rate", "sensitivity", labels, diagonal=True)
-    note = "On the test split, for six models that were named before the run."
+    note = "On the test split, for the same six models in every run. Models that rank patients alike overlap."
     yield Chart("leak_roc", "ROC curves", note, Source.of(points), figure, "Figure 3")
 
 
@@ -111,7 +113,7 @@ def mcnemar(metrics: Metrics) -> Iterator[Exhibit]:
     p = pairs.pivot_table(index="model", columns="other", values="p").reindex(index=order, columns=order)
     p = charts.lower_triangle(p).rename(index=model_name, columns=model_name)
     stars = p.map(lambda value: "*" if value < 0.05 else "")
-    figure = charts.matrix(p, "McNemar's exact p", "Blues_r", Normalize(0, 1.15), stars, (0.15, 0.17))
+    figure = charts.matrix(p, "McNemar's exact p", "YlGnBu_r", Normalize(0, 1), stars, (0.15, 0.17))
     note = "Whether one model is right more often than the other, on the test split. A star is p < 0.05, uncorrected."
     yield Chart("leak_mcnemar", "Pairwise agreement", note, Source.of(pairs), figure, "Figure 4")
 

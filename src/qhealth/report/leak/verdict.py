@@ -21,6 +21,6 @@ def verdict(metrics: Metrics) -> Verdict:
     if claim := summary.get("paper_claim"):
         reasons.append(
             f"The paper's gain in sensitivity comes to one patient (exact p = {number(claim['p'], '.2g')}). "
-            f"Showing such a gain would take {claim['test_patients_needed']:,} test patients."
+            f"Showing such a gain would take at least {claim['test_patients_needed']:,} test patients."
         )
     return Verdict(answer, reasons, Source(summary["source"]))
