@@ -50,7 +50,9 @@ def test_results_from_two_runs_are_not_passed_off_as_one(tmp_path):
     flow = tmp_path / "metrics/tables/icu_flow.csv"
     flow.write_text(flow.read_text().replace("simulated", "mimic"))
     made, used = ({"path": "data/icu/cohort.parquet", "md5": md5} for md5 in ("new", "old"))
-    write_lock(tmp_path, {"icu_extract": {"outs": [made]}, "icu_describe": {"deps": [made]}, "icu_analyse": {"deps": [used]}})
+    write_lock(
+        tmp_path, {"icu_extract": {"outs": [made]}, "icu_describe": {"deps": [made]}, "icu_analyse": {"deps": [used]}}
+    )
     page = report()
     assert "These results come from different data." in page
     assert "Out of date. The inputs of icu_analyse have changed" in page

@@ -7,9 +7,9 @@ import typer
 
 
 def report(
-    output: Annotated[
-        Path, typer.Option("--output", "-o", help="The folder for index.html and figures/.")
-    ] = Path("report"),
+    output: Annotated[Path, typer.Option("--output", "-o", help="The folder for index.html and figures/.")] = Path(
+        "report"
+    ),
 ) -> None:
     """Write the report of whatever studies and experiments have been run in this project."""
     from qhealth.studies.report import write_report

@@ -52,8 +52,16 @@ _STYLE = {
 _WARM = ("#D55E00", "#E69F00", "#CC79A7")
 _COOL = ("#0072B2", "#009E73", "#56B4E9", "#000000", "#8a8a8a")
 _ALL = (_COOL[0], _WARM[0], _COOL[1], _WARM[2], _WARM[1], *_COOL[2:])
-_DASHES = ("-", (0, (4, 1.5)), (0, (1, 1.2)), (0, (5, 1.2, 1, 1.2)), (0, (2.2, 2.2)), (0, (8, 2)), (0, (3, 1, 1, 1, 1, 1)))
-_MARKERS = "oDs^vPX*h"
+_DASHES = (
+    "-",
+    (0, (4, 1.5)),
+    (0, (1, 1.2)),
+    (0, (5, 1.2, 1, 1.2)),
+    (0, (2.2, 2.2)),
+    (0, (8, 2)),
+    (0, (3, 1, 1, 1, 1, 1)),
+)
+_MARKERS = "Dos^vPX*h"
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]")
 
 
@@ -68,6 +76,7 @@ _FAMILIES = {
     CLASSICAL: Look(_COOL[0], _DASHES[1], "o"),
     MIXED: Look(_COOL[3], _DASHES[2], "s"),
 }
+_YARDSTICKS = {"treat_all": Look("#b3b8be", "-", ""), "treat_none": Look("#b3b8be", _DASHES[2], "")}
 
 
 def looks(series: Sequence[str]) -> dict[str, Look]:
@@ -81,7 +90,7 @@ def looks(series: Sequence[str]) -> dict[str, Look]:
         colours = _WARM if family(name) == QUANTUM else others
         colour = colours[next(taken[colours]) % len(colours)]
         chosen[name] = Look(colour, _DASHES[place % len(_DASHES)], _MARKERS[place % len(_MARKERS)])
-    return chosen
+    return chosen | {name: look for name, look in _YARDSTICKS.items() if name in chosen}
 
 
 @contextmanager

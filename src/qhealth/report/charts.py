@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 
 from qhealth.report.canvas import GREY, INK, WIDTH, looks, new_axes
-from qhealth.report.words import family, model_name
+from qhealth.report.words import QUANTUM, family, model_name
 
 _ROW = 0.215
 _LEGEND_ROW = 0.19
@@ -37,9 +37,9 @@ def intervals(points: pd.DataFrame, label: str, reference: float | None = None, 
     row, labels = pd.factorize(points["label"])
     sharing = points.groupby("label", sort=False)
     slots = sharing["value"].transform("size")
-    points = points.assign(place=row + (sharing.cumcount() - (slots - 1) / 2) * 0.75 / slots)
+    points = points.assign(place=row + (sharing.cumcount() - (slots - 1) / 2) * 0.7 / slots)
     names = [_wrapped(name, _LABEL_LETTERS) for name in labels]
-    lines = max(0.5 + 0.5 * slots.max(), *(1 + 0.6 * name.count("\n") for name in names))
+    lines = max(0.5 + 0.5 * slots.max(), *(1 + 0.45 * name.count("\n") for name in names))
     figure, axes = new_axes(1.15 + _ROW * lines * max(len(labels), 3))
 
     handles: dict[str, Artist] = {}
@@ -47,6 +47,9 @@ def intervals(points: pd.DataFrame, label: str, reference: float | None = None, 
         own = points[points["series"] == series]
         axes.hlines(own["place"], own["low"], own["high"], color=look.color, linewidth=1.3)
         (handles[series],) = axes.plot(own["value"], own["place"], linestyle="", color=look.color, marker=look.marker)
+    if slots.max() > 1:
+        for band in range(0, len(labels), 2):
+            axes.axhspan(band - 0.5, band + 0.5, color="#f4f6f8", linewidth=0, zorder=0)
     if reference is not None:
         axes.axvline(reference, color=GREY, linewidth=0.8, linestyle=":")
     axes.set_yticks(range(len(labels)), names)
@@ -164,7 +167,7 @@ def log_scale(axes: Axes, which: Literal["x", "y"]) -> None:
 
 
 def _legend(figure: Figure, handles: Mapping[str, Artist]) -> None:
-    if len(handles) < 2:
+    if list(handles) in ([""], [QUANTUM]):
         return
     names = [_wrapped(model_name(name), 52, 1) for name in handles]
     across = min(len(names), max(1, 62 // (max(map(len, names)) + 6)))

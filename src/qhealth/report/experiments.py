@@ -48,7 +48,9 @@ def _figure(points: pd.DataFrame, x: str, y: str) -> Figure:
 
     points = points.sort_values(x, kind="stable") if points["series"].nunique() == 1 else points
     steps = np.sort(points[x].unique())
-    stepped = len(steps) > 2 and steps[-1] - steps[0] > _WIDE_SPAN / 3 * np.diff(steps).min() and len(steps) <= _MOST_TICKS
+    stepped = (
+        len(steps) > 2 and steps[-1] - steps[0] > _WIDE_SPAN / 3 * np.diff(steps).min() and len(steps) <= _MOST_TICKS
+    )
     placed = points.assign(**{x: np.searchsorted(steps, points[x])}) if stepped else points
     figure = charts.curves(placed, x, y, (heading(x), heading(y)), series="series", markers=True)
     if len(steps) <= _MOST_TICKS:

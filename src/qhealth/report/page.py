@@ -20,8 +20,6 @@ from qhealth.report.source import Source
 from qhealth.report.studies import STUDIES
 
 
-
-
 @dataclass
 class Section:
     """`absent` lists the files of stages that have not been run."""
@@ -40,9 +38,7 @@ class Section:
         return [next(source for source in found if source.key == key) for key in dict.fromkeys(s.key for s in found)]
 
 
-def report_files(
-    metrics: Metrics, runs: Mapping[str, Run], diagrams: Iterable[Diagram]
-) -> dict[str, bytes]:
+def report_files(metrics: Metrics, runs: Mapping[str, Run], diagrams: Iterable[Diagram]) -> dict[str, bytes]:
     """The page and each figure's SVG, by relative path."""
     templates = _templates()
     with house_style():
@@ -65,9 +61,7 @@ def report_files(
     return {f"{FIGURES}/{name}.svg": svg for name, svg in svgs.items()} | {PAGE: page.encode()}
 
 
-def _section(
-    study: Study, metrics: Metrics, templates: Environment, run: Run
-) -> Section:
+def _section(study: Study, metrics: Metrics, templates: Environment, run: Run) -> Section:
     section = Section(study, run)
     with _if_measured(section.absent, study.title):
         section.verdict = study.verdict(metrics)
@@ -117,8 +111,6 @@ def _templates() -> Environment:
         loader=PackageLoader("qhealth.report"),
         autoescape=True,
         undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
     )
     filters: dict[str, Any] = {name: getattr(words, name) for name in ("estimate", "listed", "model_name", "number")}
     templates.filters |= filters

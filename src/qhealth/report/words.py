@@ -49,6 +49,7 @@ _MODELS = _QUANTUM_MODELS | {
 _MEASURES = {
     "auroc": "AUROC",
     "auprc": "AUPRC",
+    "icu": "ICU",
     "ppv": "PPV",
     "npv": "NPV",
     "f1": "F1",
@@ -93,7 +94,9 @@ def estimate(record: Mapping[Any, Any] | pd.Series, key: str, spec: str = ".3f")
 
 def columns(records: pd.DataFrame, *keys: str, spec: str = ".3f") -> pd.DataFrame:
     """The cells of those keys that any record has."""
-    cells = {heading(key): [estimate(row, key, spec) for _, row in records.iterrows()] for key in keys if key in records}
+    cells = {
+        heading(key): [estimate(row, key, spec) for _, row in records.iterrows()] for key in keys if key in records
+    }
     return pd.DataFrame(cells, index=records.index)
 
 

@@ -35,8 +35,8 @@ def _icu(settings: Settings) -> Iterator[Diagram]:
     if hybrid := settings.get("hybrid"):
         circuit = icu_circuit(hybrid["qubits"], hybrid["qubits"], depth, "angle").circuit
         note = (
-            f"This is the first of {hybrid['uploads']} cycles. Each of the model's {hybrid['members']} members has such "
-            "a circuit, and an encoder that is trained through it."
+            f"This is the first of {hybrid['uploads']} cycles. Each of the model's {hybrid['members']} members has "
+            "such a circuit, and an encoder that is trained through it."
         )
         yield Diagram("hybrid", "ICU mortality: Hybrid", note, circuit)
 

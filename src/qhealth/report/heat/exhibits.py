@@ -28,7 +28,9 @@ def paired(metrics: Metrics) -> Iterator[Exhibit]:
         )
         figure = charts.intervals(points.sort_values("series", kind="stable"), "Lead in deviance explained", 0)
         source = Source(content["source"], content[country]["target"])
-        note = "With 95% intervals from resampling areas and blocks of weeks. Quantum is ahead to the right of the line."
+        note = (
+            "With 95% intervals from resampling areas and blocks of weeks. Quantum is ahead to the right of the line."
+        )
         yield Chart(f"heat_lead_{country}", f"The quantum models' lead, {name}", note, source, figure)
 
 
@@ -101,5 +103,3 @@ def weekly_risk(metrics: Metrics) -> Iterator[Exhibit]:
     note = f"As predicted by “{model_name(points['model'].iloc[0])}” for the latest year, by area and week's first day."
     title = f"Weekly risk by area, {_COUNTRIES[points['country'].iloc[0]]}"
     yield Chart("heat_weekly_risk", title, note, source, figure)
-
-

@@ -65,7 +65,7 @@ def delong(metrics: Metrics) -> Iterator[Exhibit]:
     cells = lead.map(number, spec="+.3f").where(lead.notna(), "") + (p < 0.05).replace({True: "*", False: ""})
     norm = CenteredNorm(halfrange=1.2 * lead.abs().max().max() or 1)
     figure = charts.matrix(lead, "Row minus column", "RdBu", norm, cells, (0.53, 0.27))
-    note = "A star is DeLong's p < 0.05 after Holm's correction over all pairs."
+    note = "The row's AUROC minus the column's. A star is DeLong's p < 0.05 after Holm's correction over all pairs."
     yield Chart("icu_delong", "Pairwise differences in AUROC", note, Source(content["source"]), figure, "Figure 4")
 
 

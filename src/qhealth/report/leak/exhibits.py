@@ -124,5 +124,3 @@ def importance(metrics: Metrics) -> Iterator[Exhibit]:
     figure = charts.bars(means, "Mean absolute change in risk")
     note = "How far a patient's risk moves when one factor takes another patient's value; the mean over the models."
     yield Chart("leak_importance", "Importance of each factor", note, Source.of(points), figure)
-
-
