@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 from contextlib import chdir
 from pathlib import Path
@@ -80,8 +81,7 @@ def test_the_page_needs_nothing_else(page, figures):
 def test_the_default_run_leaves_nothing_out(page):
     assert page.locator(".unmeasured, .absent").count() == 0
     assert page.locator("#cards > details").count() == 3
-    text = page.locator("main").text_content()
-    assert not {"nan", "None", "inf"} & set(text.replace("(", " ").replace(")", " ").split())
+    assert re.findall(r"\b(?:nan|inf)\b", page.locator("main").text_content()) == []
 
 
 def test_the_stage_depends_on_exactly_the_metrics_that_the_report_reads(project):

@@ -6,14 +6,18 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from qhealth.quantum.circuits import icu_circuit
 from qhealth.report import charts
 from qhealth.report.canvas import house_style, looks
+from qhealth.report.circuits import Diagram, circuit_chart
 from qhealth.report.experiments import experiment
 from qhealth.report.heat.verdict import verdict as heat_verdict
+from qhealth.report.icu import subgroups
 from qhealth.report.icu.performance import delong
 from qhealth.report.metrics import Metrics
 from qhealth.report.words import estimate, number, p_value
 from qhealth.studies.icu.experiments.output import write_experiment
+from qhealth.studies.icu.tables import write_table
 from qhealth.studies.metrics import METRICS, write_metrics
 
 
@@ -102,6 +106,23 @@ def test_any_experiment_is_drawn_with_all_its_settings(metrics, settings, shown)
 )
 def test_series_differ_without_their_colours(series):
     assert len({(look.linestyle, look.marker) for look in looks(series).values()}) == len(series)
+
+
+@pytest.mark.parametrize(("feature_map", "depth"), [("amplitude", 1), ("random", 1), ("pauli", 100)])
+def test_unusual_circuits_are_drawn(feature_map, depth):
+    circuit = icu_circuit(2, 2, depth, feature_map).circuit
+    with house_style():
+        chart = circuit_chart(Diagram("x", "T", "", circuit))
+    assert ("Only the first 160" in chart.note) == (depth == 100)
+    labels = {text.get_text() for text in chart.figure.axes[0].texts}
+    assert "w[0]" in " ".join(labels)
+    assert not any("trained" in label or "input" in label for label in labels)
+
+
+def test_a_table_with_no_subgroups_has_no_subgroup_exhibits(metrics):
+    write_table("subgroups", pd.DataFrame(columns=["grouping", "group", "model"]), "table")
+    write_table("fairness", pd.DataFrame(columns=["grouping", "model"]), "table")
+    assert [*subgroups.performance(metrics), *subgroups.fairness(metrics)] == []
 
 
 def test_numbers():

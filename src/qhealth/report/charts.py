@@ -144,7 +144,7 @@ def matrix(
     axes.tick_params(length=0, labelsize=8)
     axes.spines[:].set_visible(False)
     scale = figure.colorbar(mesh, label=_wrapped(label, 34), aspect=28, pad=0.02)
-    scale.outline.set_visible(False)  # type: ignore[operator]
+    scale.outline.set_visible(False)
     scale.ax.tick_params(labelsize=8)
     if scale.solids:
         scale.solids.set(rasterized=False, edgecolor="face")

@@ -50,7 +50,7 @@ class Metrics:
             raise InputError(f"{path} is damaged: {error}. Restore it from git, or run `dvc repro`.") from error
 
 
-def by_name(content: dict[str, Any]) -> pd.DataFrame:
+def by_name(content: dict[Any, Any]) -> pd.DataFrame:
     """A row for each record in a file. Entries that are not records, such as `source`, are passed over."""
     records = {name: record for name, record in content.items() if isinstance(record, dict)}
     return pd.DataFrame(list(records.values()), list(records))
