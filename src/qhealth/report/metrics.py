@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -11,6 +12,8 @@ import pandas as pd
 from qhealth.errors import InputError
 
 Content = TypeVar("Content")
+
+_SPREADSHEET_GUARD = re.compile(r"^'(?=[=+\-@\t\r])")
 
 
 class NotMeasuredError(Exception):
@@ -32,10 +35,11 @@ class Metrics:
 
     def points(self, name: str, *texts: str) -> pd.DataFrame:
         """`texts` are the columns of names, in which 01 and NA must stay as they are."""
-        kinds = dict.fromkeys([*texts, "source"], _unguarded)
-        return self._read(
-            f"{name}.csv", lambda path: pd.read_csv(path, converters=kinds, keep_default_na=False, na_values=[""])
-        )
+        kinds = dict.fromkeys([*texts, "source"], str)
+        rows = self._read(f"{name}.csv", partial(pd.read_csv, dtype=kinds, keep_default_na=False, na_values=[""]))
+        for column in kinds:
+            rows[column] = rows[column].fillna("").str.replace(_SPREADSHEET_GUARD, "", regex=True)
+        return rows
 
     def experiments(self) -> list[str]:
         return sorted(path.stem for path in (self.folder / "experiments").glob("*.json"))
@@ -54,8 +58,3 @@ def by_name(content: dict[Any, Any]) -> pd.DataFrame:
     """A row for each record in a file. Entries that are not records, such as `source`, are passed over."""
     records = {name: record for name, record in content.items() if isinstance(record, dict)}
     return pd.DataFrame(list(records.values()), list(records))
-
-
-def _unguarded(text: str) -> str:
-    """Without the apostrophe that keeps a spreadsheet from running it."""
-    return re.sub(r"^'(?=[=+\-@\t\r])", "", text)
