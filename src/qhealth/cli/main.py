@@ -10,6 +10,7 @@ from qhealth.cli.describe import describe
 from qhealth.cli.extract import extract
 from qhealth.cli.fetch import fetch
 from qhealth.cli.load_mimic import load_mimic
+from qhealth.cli.report import report
 from qhealth.cli.score import score
 from qhealth.cli.terminal import printable
 from qhealth.cli.validate import validate
@@ -22,7 +23,7 @@ app = typer.Typer(
     # A traceback with local variables would print patients' values.
     pretty_exceptions_enable=False,
 )
-for command in (score, describe, validate, extract, fetch, load_mimic):
+for command in (score, describe, validate, report, extract, fetch, load_mimic):
     app.command()(command)
 
 
