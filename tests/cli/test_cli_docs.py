@@ -35,7 +35,12 @@ def test_the_examples_run(qhealth, simulated_icu):
     _, cohort = simulated_icu
     save_stand_in("models/icu/hqml", cohort.table, cohort.inputs, "died")
     factors = pd.DataFrame(np.random.default_rng(0).integers(2, size=(50, 6)), columns=[*MARGINS, "leak"])
-    save_stand_in("models/leak/qnn_su2_bfgs", factors, [Column(name=name, kind="flag") for name in MARGINS], "leak")
+    save_stand_in(
+        "models/leak/qnn_su2_bfgs",
+        factors,
+        [Column(name=name, kind="flag") for name in ("dm", "nocoil", "acsp")],
+        "leak",
+    )
     for line in "".join(re.findall(r"```sh\n(.*?)```", PAGE, re.DOTALL)).replace("\\\n", "").splitlines():
         command, _, redirected = line.partition(" < ")
         output = qhealth(*shlex.split(command)[1:], stdin=Path(redirected).read_bytes() if redirected else b"")

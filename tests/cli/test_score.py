@@ -72,7 +72,7 @@ def test_every_output_holds_the_same_scores(score, rows):
 def test_one_patient_can_be_set_and_nothing_is_left_out_quietly(qhealth, model, made_up_cohort):
     row = made_up_cohort.dropna().head(1)
     values = row[NAMES].iloc[0].to_dict()
-    scores = table(qhealth("score", model, *settings(values | {"MRN": "a7"})))
+    scores = table(qhealth("score", model, *settings(values | {"MRN": "a7", "ward": 3})))
     assert list(scores.loc[0, ["MRN", "imputed"]]) == ["a7", 0]
     assert_allclose(scores["risk"], fitted("logistic").risk(row))
 
@@ -173,7 +173,7 @@ def test_explanations_are_shapley_values_against_a_typical_patient(score, made_u
 
     together, alone = (table(score(part, "--explain")).tail(1) for part in (made_up_cohort[:5], made_up_cohort[4:5]))
     assert_allclose(together.filter(like="contribution"), alone.filter(like="contribution"))
-    assert f"{100 * (age - neither):+.1f} age = 90" in score(older, "--explain", terminal=True)
+    assert f"{100 * (age - neither):+.1f} points age 90" in " ".join(score(older, "--explain", terminal=True).split())
 
 
 def test_a_stored_leak_model_explains_all_of_its_risk(qhealth):
@@ -196,7 +196,9 @@ def test_a_heat_model_takes_the_same_options(qhealth):
     (row,) = json.loads(qhealth("score", folder, *settings(hot), "--explain", "--format", "json"))
     assert (row["area"], row["input_1"]) == ("06001", "t_max")
     assert_allclose(row["baseline"] + row["contribution_1"] + (row["contribution_2"] or 0), row["expected_events"])
-    assert f"{row['events_low']} to {row['events_high']}" in qhealth("score", folder, *settings(hot), terminal=True)
+    assert f"{row['events_low']} to {row['events_high']}" in qhealth(
+        "score", folder, *settings(hot), "--explain", terminal=True
+    )
 
 
 def edit_manifest(change):

@@ -1,7 +1,6 @@
 """Scores, laid out for reading."""
 
-import math
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from typing import Any
 
 import pandas as pd
@@ -9,49 +8,61 @@ import pandas as pd
 from qhealth.cli.terminal import print_line, print_table, provenance
 
 _ROWS_SHOWN = 200
+Row = dict[Hashable, Any]
 
 
 def print_scores(scores: pd.DataFrame) -> None:
     if scores.empty:
         print_line("The table has no rows.")
         return
-    predicts = "expected_events" if "events_high" in scores else "risk"
-    ids = list(scores.columns[: list(scores.columns).index(predicts)])
-    records = scores.head(_ROWS_SHOWN).to_dict("records")
-    cells = [_cells(row, predicts) for row in records]
-    labels = [[_label(row[name]) for name in ids] or [str(at)] for at, row in zip(scores.index, records, strict=False)]
-    rows = [[*label, *row.values()] for label, row in zip(labels, cells, strict=True)]
-    print_table([*(ids or ["row"]), *cells[0]], rows)
+    is_risk = "events_high" not in scores
+    shown = scores.head(_ROWS_SHOWN)
+    ids = shown.iloc[:, : list(shown.columns).index("risk" if is_risk else "expected_events")]
+    ids = (ids if len(ids.columns) else shown.index.to_frame(name="row")).astype(object).map(_label)
+    rows, labels = shown.to_dict("records"), ids.to_numpy().tolist()
+    measures = ["risk", "imputed"] if is_risk else ["expected events", "90% interval"]
+    cells = [[*label, *_score(row, is_risk), _notes(row)] for label, row in zip(labels, rows, strict=True)]
+    print_table([*ids.columns, *measures, "notes"], cells)
+
+    if "baseline" in shown and shown["baseline"].notna().any():
+        # One id tells patients apart, but a week needs its area too.
+        keys = 1 if is_risk else min(2, len(ids.columns))
+        lines = [
+            [*(label[:keys] if number == 0 else [""] * keys), *line]
+            for label, row in zip(labels, rows, strict=True)
+            for number, line in enumerate(_contributions(row, is_risk))
+        ]
+        print_table([*ids.columns[:keys], "change", "input", "value"], lines, "Main contributions")
     print_line()
     if len(scores) > _ROWS_SHOWN:
         print_line(f"These are the first {_ROWS_SHOWN} of {len(scores):,} rows. Write them all with -o FILE.", "bold")
-    if "baseline" in scores and predicts == "risk" and scores["baseline"].notna().any():
-        print_line(f"Contributions are percentage points, from a typical patient's {_risk(scores['baseline'].max())}.")
-    elif "baseline" in scores:
-        print_line("Contributions are events, from the baseline of as many people in average weather.")
     print_line(provenance(scores["trained_on"].iloc[0]))
 
 
-def _cells(row: dict[Hashable, Any], predicts: str) -> dict[str, str | list[str]]:
-    cells: dict[str, str | list[str]]
-    scored = not row["problem"]
-    if predicts == "risk":
-        cells = {"risk": _risk(row["risk"]) if scored else "-", "imputed": str(row["imputed"])}
-    else:
-        cells = {
-            "expected events": f"{row[predicts]:,.2f}" if scored else "-",
-            "90% interval": f"{row['events_low']:,} to {row['events_high']:,}" if scored else "",
-            "baseline": f"{row['baseline']:,.2f}" if scored and "baseline" in row else "",
-        }
-    contributions: list[str] = []
-    while pd.notna(size := row.get(f"contribution_{(rank := len(contributions) + 1)}", math.nan)):
-        amount = f"{100 * size:+5.1f}" if predicts == "risk" else f"{size:+,.2f}"
-        contributions.append(f"{amount} {row[f'input_{rank}']} = {row[f'value_{rank}']}")
-    return cells | {
-        "main contributions": contributions,
-        "outside training range": row["outside_training_range"],
-        "problem": row["problem"],
-    }
+def _score(row: Row, is_risk: bool) -> list[str]:
+    if is_risk:
+        return ["-" if row["problem"] else _risk(row["risk"]), str(row["imputed"])]
+    if row["problem"]:
+        return ["-", "-"]
+    return [f"{row['expected_events']:,.2f}", f"{row['events_low']:,} to {row['events_high']:,}"]
+
+
+def _notes(row: Row) -> list[str]:
+    outside = row["outside_training_range"] and f"outside training range: {row['outside_training_range']}"
+    return [note for note in (row["problem"], outside) if note]
+
+
+def _contributions(row: Row, is_risk: bool) -> Iterator[list[str]]:
+    if row["problem"]:
+        return
+    yield (
+        [_risk(row["baseline"]), "typical patient", ""] if is_risk else [f"{row['baseline']:,.2f}", "average week", ""]
+    )
+    rank = 1
+    while pd.notna(row.get(f"contribution_{rank}")):
+        size = row[f"contribution_{rank}"]
+        yield [f"{100 * size:+.1f} points" if is_risk else f"{size:+,.2f}", row[f"input_{rank}"], row[f"value_{rank}"]]
+        rank += 1
 
 
 def _risk(risk: float) -> str:

@@ -36,7 +36,7 @@ def printable(text: str) -> str:
 
 def provenance(source: str) -> str:
     made_up = any(word in source.lower() for word in _MADE_UP)
-    return f"Trained on: {source}." + (" These data are made up, so its scores say nothing of real people." * made_up)
+    return f"Trained on: {source}." + (" These data are made up: the scores say nothing of real people." * made_up)
 
 
 def number(value: float, form: str = ".3f") -> str:

@@ -60,11 +60,12 @@ def read_parts(path: Path, required: Sequence[str], optional: Sequence[str] = ()
 
 
 def one_row(origin: str, values: Sequence[tuple[str, str]], names: Sequence[str], optional: Sequence[str]) -> TableFile:
-    """A row from names and values. One of `names` that is not given is empty, and so a strange name is refused."""
-    known = set(map(key, [*names, *optional]))
+    """A row from names and values. What is left out of `names` is empty, unless a strange name may mean it."""
+    known, given = set(map(key, [*names, *optional])), {key(name) for name, _ in values}
+    left_out = [name for name in names if key(name) not in given]
     for name, _ in values:
-        if key(name) not in known and not is_id_column(name.strip()):
-            hint = f" Is it a misspelt {meant}?" if (meant := resembling(name, names)) else ""
+        if left_out and key(name) not in known and not is_id_column(name.strip()):
+            hint = f" Is it a misspelt {meant}?" if (meant := resembling(name, left_out)) else ""
             raise InputError(f"{origin}: the model has no input named {name!r}.{hint} `qhealth describe` lists them.")
     header = match_names(Path(origin), [name for name, _ in values], [], [*optional, *names])
     row = dict.fromkeys(names, "") | {name: value.strip() for name, (_, value) in zip(header, values, strict=True)}
