@@ -115,7 +115,7 @@ def test_rows_without_a_score_are_counted_and_bad_tables_refused(validate, qheal
     rows = made_up_cohort.head(100).copy()
     rows.loc[:9, [column.name for column in INPUTS[1:]]] = np.nan
     assert validate(rows)["value"].iloc[:2].tolist() == [100, 90]
-    assert "10 more rows could not be scored" in qhealth("validate", "model", "table.csv")
+    assert "for want of a score or a count: 10 more" in qhealth("validate", "model", "table.csv")
     for table, options, message in (
         (rows.drop(columns="died"), [], "has no column for died"),
         (rows.assign(died=0), [], "an outcome has two values, and this has 1"),

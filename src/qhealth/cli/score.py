@@ -43,8 +43,8 @@ def score(
         from qhealth.cli.score_table import print_scores
 
         print_scores(scores)
-    else:
-        write_table(scores, output, form)
+        return
+    write_table(scores, output, form)
     if unscored := int((scores["problem"] != "").sum()):
         say(f"{unscored:,} of {len(scores):,} rows have no score; their `problem` column says why.")
 

@@ -32,7 +32,7 @@ def print_scores(scores: pd.DataFrame) -> None:
             for label, row in zip(labels, rows, strict=True)
             for number, line in enumerate(_contributions(row, is_risk))
         ]
-        print_table([*ids.columns[:keys], "change", "input", "value"], lines, "Main contributions")
+        print_table([*ids.columns[:keys], "contribution", "input", "value"], lines, "Main contributions")
     print_line()
     if len(scores) > _ROWS_SHOWN:
         print_line(f"These are the first {_ROWS_SHOWN} of {len(scores):,} rows. Write them all with -o FILE.", "bold")
@@ -56,7 +56,9 @@ def _contributions(row: Row, is_risk: bool) -> Iterator[list[str]]:
     if row["problem"]:
         return
     yield (
-        [_risk(row["baseline"]), "typical patient", ""] if is_risk else [f"{row['baseline']:,.2f}", "average week", ""]
+        [_risk(row["baseline"]), "baseline: a typical patient", ""]
+        if is_risk
+        else [f"{row['baseline']:,.2f}", "baseline: average weather and people", ""]
     )
     rank = 1
     while pd.notna(row.get(f"contribution_{rank}")):

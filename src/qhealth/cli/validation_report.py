@@ -7,6 +7,7 @@ from qhealth.models.card import Card
 
 # The usual least for judging a model on new patients, of those with the outcome and of those without.
 _ENOUGH_OF_EACH_OUTCOME = 100
+_ENOUGH_AREAS = 10
 _INPUTS_SHOWN = 10
 _HERE = "here (95% interval)"
 
@@ -18,9 +19,11 @@ def print_validation(card: Card, figures: pd.DataFrame) -> None:
     print_line(f"{card.name} on {counts['scored']:,} rows{patients}, with {counts['events']:,} events", "bold")
     print_line(provenance(card.source))
     if left_out := counts["rows"] - counts["scored"]:
-        print_line(f"{left_out:,} more rows could not be scored, and count towards drift alone.")
+        print_line(f"Left out of all but drift, for want of a score or a count: {left_out:,} more.")
     if patients and min(counts["events"], counts["scored"] - counts["events"]) < _ENOUGH_OF_EACH_OUTCOME:
         print_line(f"With under {_ENOUGH_OF_EACH_OUTCOME} rows of one outcome, figures and intervals are rough.")
+    if "areas" in counts and counts["areas"] < _ENOUGH_AREAS:
+        print_line(f"With under {_ENOUGH_AREAS} areas, the intervals say little about other areas.")
 
     for name in "discrimination", "calibration":
         rows = [(MEASURES[row["measure"]], _estimate(row), number(row["development"])) for row in _rows(sections[name])]

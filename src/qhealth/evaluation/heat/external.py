@@ -43,7 +43,8 @@ def validate_counts(
         raise file.error(again.rename("week_start"), "is given for this area a second time")
     forecast = score_checked_weeks(model, rows)
     usable = forecast["expected_events"].notna() & events.notna()
-    if weeks["area"][usable].nunique() < 2 and weeks["week_start"][usable].nunique() <= BLOCK_WEEKS:
+    areas = weeks["area"][usable].nunique()
+    if areas < 2 and weeks["week_start"][usable].nunique() <= BLOCK_WEEKS:
         raise InputError(
             f"{file.path}: {usable.sum():,} rows have both a forecast and a count. Intervals need two areas, or more "
             f"than {BLOCK_WEEKS} weeks."
@@ -62,7 +63,7 @@ def validate_counts(
     }
     # The model's mean and spread of populations are those of their logarithms.
     on_model_scale = rows.assign(**{POP_TOTAL.name: np.log(rows[POP_TOTAL.name])})
-    counts = {"rows": len(rows), "scored": measured.rows, "events": measured.events}
+    counts = {"rows": len(rows), "scored": measured.rows, "areas": areas, "events": measured.events}
     return as_table(
         [
             *figures_from("sample", counts, counts, {}),
