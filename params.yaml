@@ -160,5 +160,22 @@ heat:
   bootstrap_samples: 2000
 
 experiments: # on the ICU cohort, and only on request: dvc repro experiments/dvc.yaml
+  ablation_seeds: 3 # each variant is trained from this many, starting at `seed`
+  depth: [1, 2, 3, 4, 5]
+  feature_map: [zz, pauli, iqp, amplitude, angle]
+  latent: [4, 8, 12, 16, 20, 24, 32]
+  imbalance: [none, class_weights, undersampling, focal_loss, smote]
+  qubits: [2, 3, 4, 5, 6, 7, 8]
+  training_fraction: [0.1, 0.2, 0.4, 0.7, 1.0]
+  components: [no_recalibration, no_input_scaling, no_head, no_pretraining, random_encoding, missingness_rule]
+  noise: [0.0, 0.0001, 0.0005, 0.001, 0.002, 0.01]
+  shots: [16, 64, 256, 1024, 4096]
+  controls:
+    seeds: 5
+  gradients:
+    qubits: [2, 3, 4, 5, 6, 7, 8]
+    depths: [1, 2, 3, 4, 5, 10]
+    draws: 500 # of random angles, for each circuit
+
   cross_validation:
     folds: 5

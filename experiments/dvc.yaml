@@ -21,3 +21,247 @@ stages:
     plots:
       - metrics/experiments/cross_validation.csv:
           {cache: false, template: .dvc/plots/experiment.json, x: model, y: auroc, title: Cross-validated AUROC}
+
+  icu_controls:
+    desc: Set HQML against itself without entanglement or trained angles, and against classical models of its latents
+    wdir: ..
+    cmd: ./stage icu.experiments.controls
+    params: [
+      seed, model.depth, icu.training_fraction, icu.preprocess, icu.imbalance, icu.calibration, icu.training,
+      icu.encoder, icu.circuit, icu.hqml, icu.quantum_only, icu.dnn, icu.xgboost, icu.random_forest, icu.logistic,
+      icu.bootstrap_samples, experiments.controls,
+      ]
+    deps: [
+      data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor,
+      # code
+      ]
+    outs:
+      - metrics/experiments/controls.json: {cache: false}
+    plots:
+      - metrics/experiments/controls.csv:
+          {cache: false, template: .dvc/plots/experiment.json, x: controls, y: auroc, title: Controls}
+
+  icu_depth:
+    desc: Vary the circuit's depth
+    wdir: ..
+    cmd: ./stage icu.experiments.depth
+    params: [
+      seed, model.depth, icu.training_fraction, icu.preprocess, icu.imbalance, icu.calibration, icu.training,
+      icu.encoder, icu.circuit, icu.hqml, icu.quantum_only, icu.dnn, icu.xgboost, icu.random_forest, icu.logistic,
+      icu.bootstrap_samples, experiments.ablation_seeds, experiments.depth,
+      ]
+    deps: [
+      data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor,
+      # code
+      ]
+    outs:
+      - metrics/experiments/depth.json: {cache: false}
+    plots:
+      - metrics/experiments/depth.csv:
+          {cache: false, template: .dvc/plots/experiment.json, x: depth, y: auroc, title: Circuit depth}
+
+  icu_feature_map:
+    desc: Vary the feature map
+    wdir: ..
+    cmd: ./stage icu.experiments.feature_map
+    params: [
+      seed, model.depth, icu.training_fraction, icu.preprocess, icu.imbalance, icu.calibration, icu.training,
+      icu.encoder, icu.circuit, icu.hqml, icu.quantum_only, icu.dnn, icu.xgboost, icu.random_forest, icu.logistic,
+      icu.bootstrap_samples, experiments.ablation_seeds, experiments.feature_map,
+      ]
+    deps: [
+      data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor,
+      # code
+      ]
+    outs:
+      - metrics/experiments/feature_map.json: {cache: false}
+    plots:
+      - metrics/experiments/feature_map.csv:
+          {cache: false, template: .dvc/plots/experiment.json, x: feature_map, y: auroc, title: Feature map}
+
+  icu_latent:
+    desc: Vary the latent size
+    wdir: ..
+    cmd: ./stage icu.experiments.latent
+    params: [
+      seed, model.depth, icu.training_fraction, icu.preprocess, icu.imbalance, icu.calibration, icu.training,
+      icu.encoder, icu.circuit, icu.hqml, icu.quantum_only, icu.dnn, icu.xgboost, icu.random_forest, icu.logistic,
+      icu.bootstrap_samples, experiments.ablation_seeds, experiments.latent,
+      ]
+    deps: [
+      data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor,
+      # code
+      ]
+    outs:
+      - metrics/experiments/latent.json: {cache: false}
+    plots:
+      - metrics/experiments/latent.csv:
+          {cache: false, template: .dvc/plots/experiment.json, x: latent, y: auroc, title: Latent size}
+
+  icu_imbalance:
+    desc: Vary the imbalance strategy
+    wdir: ..
+    cmd: ./stage icu.experiments.imbalance
+    params: [
+      seed, model.depth, icu.training_fraction, icu.preprocess, icu.imbalance, icu.calibration, icu.training,
+      icu.encoder, icu.circuit, icu.hqml, icu.quantum_only, icu.dnn, icu.xgboost, icu.random_forest, icu.logistic,
+      icu.bootstrap_samples, experiments.ablation_seeds, experiments.imbalance,
+      ]
+    deps: [
+      data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor,
+      # code
+      ]
+    outs:
+      - metrics/experiments/imbalance.json: {cache: false}
+    plots:
+      - metrics/experiments/imbalance.csv:
+          {cache: false, template: .dvc/plots/experiment.json, x: imbalance, y: auroc, title: Class imbalance}
+
+  icu_qubits:
+    desc: Vary the number of qubits
+    wdir: ..
+    cmd: ./stage icu.experiments.qubits
+    params: [
+      seed, model.depth, icu.training_fraction, icu.preprocess, icu.imbalance, icu.calibration, icu.training,
+      icu.encoder, icu.circuit, icu.hqml, icu.quantum_only, icu.dnn, icu.xgboost, icu.random_forest, icu.logistic,
+      icu.bootstrap_samples, experiments.ablation_seeds, experiments.qubits,
+      ]
+    deps: [
+      data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor,
+      # code
+      ]
+    outs:
+      - metrics/experiments/qubits.json: {cache: false}
+    plots:
+      - metrics/experiments/qubits.csv:
+          {cache: false, template: .dvc/plots/experiment.json, x: qubits, y: auroc, title: Qubits}
+
+  icu_training_fraction:
+    desc: Train on fewer patients
+    wdir: ..
+    cmd: ./stage icu.experiments.training_fraction
+    params: [
+      seed, model.depth, icu.training_fraction, icu.preprocess, icu.imbalance, icu.calibration, icu.training,
+      icu.encoder, icu.circuit, icu.hqml, icu.quantum_only, icu.dnn, icu.xgboost, icu.random_forest, icu.logistic,
+      icu.bootstrap_samples, experiments.ablation_seeds, experiments.training_fraction,
+      ]
+    deps: [
+      data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor,
+      # code
+      ]
+    outs:
+      - metrics/experiments/training_fraction.json: {cache: false}
+    plots:
+      - metrics/experiments/training_fraction.csv:
+          {cache: false, template: .dvc/plots/experiment.json, x: training_fraction, y: auroc, title: Share of the training patients}
+
+  icu_components:
+    desc: Take out one part of HQML at a time
+    wdir: ..
+    cmd: ./stage icu.experiments.components
+    params: [
+      seed, model.depth, icu.training_fraction, icu.preprocess, icu.imbalance, icu.calibration, icu.training,
+      icu.encoder, icu.circuit, icu.hqml, icu.quantum_only, icu.dnn, icu.xgboost, icu.random_forest, icu.logistic,
+      icu.bootstrap_samples, experiments.ablation_seeds, experiments.components,
+      ]
+    deps: [
+      data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor,
+      # code
+      ]
+    outs:
+      - metrics/experiments/components.json: {cache: false}
+    plots:
+      - metrics/experiments/components.csv:
+          {cache: false, template: .dvc/plots/experiment.json, x: components, y: auroc, title: Component ablation}
+
+  icu_noise:
+    desc: Score under gate noise, with and without extrapolation
+    wdir: ..
+    cmd: ./stage icu.experiments.noise
+    params: [
+      seed, model.depth, icu.training_fraction, icu.preprocess, icu.imbalance, icu.calibration, icu.training,
+      icu.encoder, icu.circuit, icu.hqml, icu.quantum_only, icu.dnn, icu.xgboost, icu.random_forest, icu.logistic,
+      icu.bootstrap_samples, experiments.ablation_seeds, experiments.noise,
+      ]
+    deps: [
+      data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor,
+      # code
+      ]
+    outs:
+      - metrics/experiments/noise.json: {cache: false}
+    plots:
+      - metrics/experiments/noise.csv:
+          {cache: false, template: .dvc/plots/experiment.json, x: noise, y: auroc, title: Error rate of each CNOT}
+
+  icu_shots:
+    desc: Score from a limited number of shots
+    wdir: ..
+    cmd: ./stage icu.experiments.shots
+    params: [
+      seed, model.depth, icu.training_fraction, icu.preprocess, icu.imbalance, icu.calibration, icu.training,
+      icu.encoder, icu.circuit, icu.hqml, icu.quantum_only, icu.dnn, icu.xgboost, icu.random_forest, icu.logistic,
+      icu.bootstrap_samples, experiments.ablation_seeds, experiments.shots,
+      ]
+    deps: [
+      data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor,
+      # code
+      ]
+    outs:
+      - metrics/experiments/shots.json: {cache: false}
+    plots:
+      - metrics/experiments/shots.csv:
+          {cache: false, template: .dvc/plots/experiment.json, x: shots, y: auroc, title: Shots for each patient}
+
+  icu_entanglement:
+    desc: Measure how entangled the trained circuits' states are
+    wdir: ..
+    cmd: ./stage icu.experiments.entanglement
+    params: [
+      seed, model.depth, icu.training_fraction, icu.preprocess, icu.imbalance, icu.calibration, icu.training,
+      icu.encoder, icu.circuit, icu.hqml, icu.quantum_only, icu.dnn, icu.xgboost, icu.random_forest, icu.logistic,
+      icu.bootstrap_samples, experiments.controls,
+      ]
+    deps: [
+      data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor,
+      # code
+      ]
+    outs:
+      - metrics/experiments/entanglement.json: {cache: false}
+    plots:
+      - metrics/experiments/entanglement.csv:
+          {cache: false, template: .dvc/plots/experiment.json, x: cut, y: entropy, title: Entanglement}
+
+  icu_gradients:
+    desc: Measure gradient variance against depth and qubits
+    wdir: ..
+    cmd: ./stage icu.experiments.gradients
+    params: [
+      seed, model.depth, icu.circuit, icu.encoder.latent, experiments.gradients,
+      ]
+    deps: [
+      data/icu/cohort.json,
+      # code
+      ]
+    outs:
+      - metrics/experiments/gradients.json: {cache: false}
+    plots:
+      - metrics/experiments/gradients.csv:
+          {cache: false, template: .dvc/plots/experiment.json, x: qubits, y: log2_variance, title: Gradients}
+
+  icu_ablations:
+    desc: Run every ablation and control, and say whether the quantum part helped
+    wdir: ..
+    cmd: ./stage icu.experiments.ablations
+    deps: [
+      data/icu/cohort.json, metrics/experiments/controls.json, metrics/experiments/controls.csv,
+      metrics/experiments/depth.csv, metrics/experiments/feature_map.csv, metrics/experiments/latent.csv,
+      metrics/experiments/imbalance.csv, metrics/experiments/qubits.csv, metrics/experiments/training_fraction.csv,
+      metrics/experiments/components.csv, metrics/experiments/noise.csv, metrics/experiments/shots.csv,
+      metrics/experiments/entanglement.json, metrics/experiments/gradients.json,
+      # code
+      ]
+    metrics:
+      - metrics/experiments/ablations.json: {cache: false}
+    plots:
+      - metrics/experiments/ablations.csv:
+          {cache: false, template: .dvc/plots/experiment.json, x: variant, y: difference, title: All variants}

@@ -11,6 +11,8 @@ Fraction = Annotated[float, Field(gt=0, le=1)]
 # Batch normalisation needs two rows.
 BatchSize = Annotated[int, Field(ge=2)]
 Depth = Annotated[int, Field(ge=1, le=100)]
+Qubits = Annotated[int, Field(ge=2, le=16)]
+Probability = Annotated[float, Field(ge=0, le=1)]
 Imbalance = Literal["class_weights", "none", "smote", "undersampling", "focal_loss"]
 Calibration = Literal["platt", "isotonic", "none"]
 FeatureMap = Literal["zz", "pauli", "iqp", "amplitude", "angle", "random"]
@@ -38,7 +40,7 @@ class EncoderSettings(Record):
 class Device(Record):
     """What a trained circuit is calibrated and scored on. Training is always exact."""
 
-    noise: Annotated[float, Field(ge=0, le=1)] = 0.0
+    noise: Probability = 0.0
     extrapolate: bool = False
     shots: PositiveInt | None = None
 
@@ -46,7 +48,7 @@ class Device(Record):
 class CircuitDesign(Record):
     """Model folders that lack a field mean its default."""
 
-    qubits: Annotated[int, Field(ge=2, le=16)]
+    qubits: Qubits
     feature_map: FeatureMap = "zz"
     entangle: bool = True
     train_angles: bool = True

@@ -20,10 +20,15 @@ from qhealth.studies.sweep import run_tasks
 
 def main() -> None:
     facts, settings = CohortFacts.read(COHORT_FACTS), Settings.from_params()
-    folds, shares = param("experiments.cross_validation", CrossValidationSettings).folds, param("icu.split", SplitSettings)
+    folds, shares = (
+        param("experiments.cross_validation", CrossValidationSettings).folds,
+        param("icu.split", SplitSettings),
+    )
     columns = dict.fromkeys(column.name for column in (*facts.inputs, facts.severity_score))
     cohort = pd.concat([read_part("train"), read_part("validation")], ignore_index=True)
-    parts = fold_parts(cohort["subject_id"], cohort[OUTCOME], folds, shares.validation / (1 - shares.test), settings.seed)
+    parts = fold_parts(
+        cohort["subject_id"], cohort[OUTCOME], folds, shares.validation / (1 - shares.test), settings.seed
+    )
 
     prepared = run_tasks("cross_validation", _prepare, parts, (cohort[[*columns, OUTCOME]], facts, settings))
     tasks = list(product(NAMES, range(folds)))

@@ -9,7 +9,15 @@ from qhealth.studies.metrics import METRICS, write_metrics, write_points
 
 
 def write_experiment(
-    name: str, *, title: str, source: str, x: str, y: str, points: pd.DataFrame, verdict: str, metrics: Mapping[str, Any]
+    name: str,
+    *,
+    title: str,
+    source: str,
+    x: str,
+    y: str,
+    points: pd.DataFrame,
+    verdict: str,
+    metrics: Mapping[str, Any],
 ) -> None:
     """Write metrics/experiments/NAME.json and NAME.csv.
 

@@ -2,11 +2,12 @@
 
 from qhealth.models.leak_settings import Folds
 from qhealth.schema import Record
+from qhealth.studies.icu.experiments.ablation_params import AblationParams
 
 
 class CrossValidationSettings(Record):
     folds: Folds
 
 
-class ExperimentParams(Record):
+class ExperimentParams(AblationParams):
     cross_validation: CrossValidationSettings
