@@ -18,7 +18,7 @@ from qhealth.models.encoder import Encoder, pretrain_encoder
 from qhealth.models.estimator import Estimator, Floats, Rows
 from qhealth.models.hqml import Hqml, HqmlArchitecture, fit_hqml
 from qhealth.models.imbalance import rebalanced
-from qhealth.models.settings import Calibration, Device, Fraction
+from qhealth.models.settings import Device, Fraction
 from qhealth.models.training import auroc
 from qhealth.schema import Column
 from qhealth.studies.icu.experiments.paper_models import PARTS, Matrices, Settings, fit
@@ -30,15 +30,10 @@ ON_LATENTS = "_on_latents"
 
 class Setup(Settings):
     training_fraction: Fraction
-    calibration: Calibration
 
     @classmethod
     def of_pipeline(cls) -> Self:
-        return cls(
-            **dict(Settings.from_params()),
-            training_fraction=param("icu.training_fraction", Fraction),
-            calibration=param("icu.calibration", Calibration),
-        )
+        return cls(**dict(Settings.from_params()), training_fraction=param("icu.training_fraction", Fraction))
 
     def changed(self, changes: Mapping[str, Any]) -> Self:
         """The keys are those of params.yaml, as `dvc exp run -S` takes them."""
