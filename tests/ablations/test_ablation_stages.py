@@ -29,6 +29,7 @@ TINY = {
     "icu.encoder.latent": 4,
     "icu.circuit.qubits": 2,
     "icu.circuit.input_scales": [0.05],
+    "icu.circuit.epoch_rows": 0,
     "icu.dnn.hidden": [8],
     "icu.xgboost.trees": 5,
     "icu.bootstrap_samples": 30,

@@ -18,6 +18,7 @@ SMALL = {
     "icu.training.learning_rate": 0.01,
     "icu.encoder.epochs": 10,
     "icu.circuit.input_scales": [0.02],
+    "icu.circuit.epoch_rows": 0,
     "icu.xgboost.trees": 30,
     "icu.random_forest.trees": 20,
     "icu.bootstrap_samples": 50,

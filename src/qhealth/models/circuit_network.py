@@ -15,8 +15,8 @@ from qhealth.models.estimator import Features, Floats, Rows
 from qhealth.models.imbalance import Reals
 from qhealth.models.network import Network
 from qhealth.models.readout import DenseReadout, LastQubitReadout
-from qhealth.models.settings import CircuitDesign, Recipe
-from qhealth.models.training import Backpropagate, reproducibly, train_classifier
+from qhealth.models.settings import CircuitDesign, CircuitSettings, Recipe
+from qhealth.models.training import Backpropagate, repeated, reproducibly, train_classifier
 from qhealth.quantum.circuits import icu_circuit, input_gain
 from qhealth.quantum.engine.program import Wanted
 from qhealth.quantum.engine.threads import Threads
@@ -117,7 +117,7 @@ Built = TypeVar("Built", bound=CircuitNetwork)
 
 
 def fit_circuit_network(
-    build: Callable[[], Built], train: Rows, validation: Rows, input_scales: Sequence[float], recipe: Recipe, seed: int
+    build: Callable[[], Built], train: Rows, validation: Rows, circuit: CircuitSettings, recipe: Recipe, seed: int
 ) -> Built:
     """Train at each input scale from the same start, and return the network with the best validation AUROC.
 
@@ -136,11 +136,12 @@ def fit_circuit_network(
                 replace(rows, features=network.circuit_inputs(torch.tensor(rows.features)).numpy())
                 for rows in (train, validation)
             )
+            train_inputs = repeated(train_inputs, circuit.epoch_rows)
             description = f"{network.kind} at input scale {scale}"
             result = train_classifier(
                 network.trained, train_inputs, validation_inputs, recipe, description, network.backward_pass()
             )
         return result.validation_auroc, network
 
-    scales: Sequence[float | None] = input_scales or [None]
+    scales: Sequence[float | None] = circuit.input_scales or [None]
     return max(map(fit, scales), key=lambda candidate: candidate[0])[1]

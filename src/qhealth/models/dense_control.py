@@ -6,8 +6,8 @@ from qhealth.models.estimator import Rows
 from qhealth.models.hqml import Hqml
 from qhealth.models.network import Network
 from qhealth.models.readout import DenseReadout
-from qhealth.models.settings import Recipe
-from qhealth.models.training import reproducibly, train_classifier
+from qhealth.models.settings import CircuitSettings, Recipe
+from qhealth.models.training import repeated, reproducibly, train_classifier
 
 # Turns the circuit's input scales, of a few hundredths, into the standard deviations near 1 that suit tanh.
 _INPUT_GAIN = 50.0
@@ -32,9 +32,10 @@ class DenseControl(Network):
 
 
 def fit_dense_control(
-    train: Rows, validation: Rows, hqml: Hqml, input_scales: list[float], recipe: Recipe, seed: int
+    train: Rows, validation: Rows, hqml: Hqml, circuit: CircuitSettings, recipe: Recipe, seed: int
 ) -> DenseControl:
     """The rows hold standardised latents. It has as many tries at an input scale as the circuit had."""
+    train = repeated(train, circuit.epoch_rows)
 
     def fit(scale: float) -> tuple[float, DenseControl]:
         with reproducibly(seed):
@@ -43,5 +44,5 @@ def fit_dense_control(
             result = train_classifier(network, train, validation, recipe, f"Dense control at input scale {scale}")
         return result.validation_auroc, network
 
-    scales = [_INPUT_GAIN * scale for scale in input_scales] or [1.0]
+    scales = [_INPUT_GAIN * scale for scale in circuit.input_scales] or [1.0]
     return max(map(fit, scales), key=lambda candidate: candidate[0])[1]

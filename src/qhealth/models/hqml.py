@@ -40,4 +40,4 @@ def fit_hqml(
         network.compressor.load_state_dict(encoder.state_dict())
         return network
 
-    return fit_circuit_network(build, train, validation, circuit.input_scales, recipe, seed)
+    return fit_circuit_network(build, train, validation, circuit, recipe, seed)

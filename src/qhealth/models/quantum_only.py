@@ -46,4 +46,4 @@ def fit_quantum_only(
         network.compressor.load_state_dict({"weight": axes})
         return network
 
-    return fit_circuit_network(build, train, validation, circuit.input_scales, recipe, seed)
+    return fit_circuit_network(build, train, validation, circuit, recipe, seed)

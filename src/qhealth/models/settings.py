@@ -57,6 +57,7 @@ class CircuitDesign(Record):
 
 class CircuitSettings(CircuitDesign):
     input_scales: list[PositiveFloat]
+    epoch_rows: NonNegativeInt = 0
 
     def design(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in CircuitDesign.model_fields}

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -105,6 +106,12 @@ def train_classifier(
         best = Fit(*_train(network, set_gradients, arrays, score, recipe, description, anneal=False))
     say(f"{description}: validation AUROC {best.validation_auroc:.4f} at epoch {best.best_epoch}")
     return best
+
+
+def repeated(rows: Rows, about: int) -> Rows:
+    """Few rows make short epochs, and a slow learner's patience would then run out before it had begun to learn."""
+    order = np.tile(np.arange(len(rows.outcome)), max(1, round(about / len(rows.outcome))))
+    return replace(rows, features=rows.features[order], outcome=rows.outcome[order], weight=rows.weight[order])
 
 
 def auroc(outcome: NDArray[np.int64], scores: Reals) -> float:

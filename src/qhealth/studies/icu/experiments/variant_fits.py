@@ -167,7 +167,7 @@ def _on_latents(model: str, hqml: Hqml, setup: Setup, rows: Matrices) -> tuple[E
     if model != "dense_layer":
         return fit(model, rows.train, rows.validation, setup), rows
     train = rebalanced(rows.train.features, rows.train.outcome, setup.imbalance, setup.seed)
-    return fit_dense_control(train, rows.validation, hqml, setup.circuit.input_scales, setup.training, setup.seed), rows
+    return fit_dense_control(train, rows.validation, hqml, setup.circuit, setup.training, setup.seed), rows
 
 
 def _matrices(table: pd.DataFrame, parts: pd.Series, preprocessor: Preprocessor) -> Matrices:
