@@ -43,7 +43,8 @@ icu:
 
   circuit: # of hqml and quantum_only
     qubits: 4
-    input_scales: [0.01, 0.02] # standard deviations to give the inputs; the best on validation rows is kept; [] for none
+    # Standard deviations to give the inputs; the best on validation rows is kept. [] leaves the inputs as they are.
+    input_scales: [0.01, 0.02]
     epoch_rows: 23254 # a smaller training set is repeated to about this many in each epoch; the paper's size
     feature_map: zz # zz, pauli, iqp, amplitude, angle or random
     entangle: true # false leaves out every gate between qubits

@@ -589,7 +589,7 @@ stages:
       src/qhealth/studies/icu/experiments/output.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/metrics.py,
       src/qhealth/studies/stage.py,
       ]
-    metrics:
+    outs:
       - metrics/experiments/ablations.json: {cache: false}
     plots:
       - metrics/experiments/ablations.csv:

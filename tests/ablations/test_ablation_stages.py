@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from dvc.utils.hydra import apply_overrides
 from ruamel.yaml import YAML
 from sklearn.metrics import brier_score_loss, roc_auc_score
 from support import patients
@@ -43,7 +44,7 @@ TINY = {
     "experiments.training_fraction": [0.5, 1.0],
     "experiments.components": ["no_recalibration"],
     "experiments.noise": [0.0, 0.01],
-    "experiments.shots": [4],
+    "experiments.shots": [1],
     "experiments.gradients": {"qubits": [3], "depths": [2], "draws": 20},
 }
 
@@ -108,7 +109,7 @@ def test_no_variant_is_fitted_twice_and_a_device_needs_no_fit(finished):
 def test_the_default_differs_from_itself_by_nothing_and_few_shots_or_raw_risks_do_harm(finished):
     default = points("depth").iloc[0]
     assert default[["auroc_difference_low", "auroc_difference_high", "auroc_difference_p"]].tolist() == [0, 0, 1]
-    assert "below it for 4." in Path("metrics/experiments/shots.json").read_text()
+    assert points("shots")["auroc_difference"].iloc[0] < 0
     assert "Brier score alone is worse for no_recalibration" in Path("metrics/experiments/components.json").read_text()
 
 
@@ -124,8 +125,7 @@ def test_the_default_differs_from_itself_by_nothing_and_few_shots_or_raw_risks_d
 def test_a_variant_scores_as_the_folder_that_the_pipeline_saves_under_its_params(copied, changes):
     (row,) = compare([Variant("changed", changes)], seeds=1).to_dict("records")
     assert row["brier_difference"] != 0
-    flags = (flag.strip().split("=") for flag in row["params"].split("-S ")[1:])
-    set_params(Path("params.yaml"), {key: YAML(typ="safe").load(value) for key, value in flags})
+    apply_overrides("params.yaml", row["params"].split()[1::2])
     run("split", "preprocess", "pretrain", "train_hqml")
     test = pd.read_parquet(files.TEST_RISKS / "hqml.parquet")
     expected = [score(test["died"], test["risk"]) for score in (roc_auc_score, brier_score_loss)]

@@ -8,6 +8,7 @@ from support import fitted
 
 from qhealth.errors import InputError
 from qhealth.models.encoder import EncoderArchitecture
+from qhealth.models.estimator import Rows
 from qhealth.models.hqml import Hqml, HqmlArchitecture
 from qhealth.models.quantum_only import fit_quantum_only
 from qhealth.models.settings import CircuitSettings, Device, QuantumOnlySettings
@@ -116,3 +117,18 @@ def test_settings_that_cannot_work_together_are_named(changes, message):
     circuit = CircuitSettings(**{"qubits": 4, "input_scales": [0.05]} | changes)
     with pytest.raises(InputError, match=message):
         fit_quantum_only(*fitted.prepared()[2], QuantumOnlySettings(components=6), circuit, 1, fitted.RECIPE, 0)
+
+
+def test_a_small_training_set_is_repeated_so_that_an_epoch_teaches_as_much():
+    train, validation = fitted.prepared()[2]
+    few, recipe = (
+        Rows.weighted(train.features[:200], train.outcome[:200]),
+        fitted.RECIPE.model_copy(update={"max_epochs": 1}),
+    )
+
+    def score(epoch_rows):
+        circuit = CircuitSettings(qubits=4, input_scales=[0.05], epoch_rows=epoch_rows)
+        network = fit_quantum_only(few, validation, QuantumOnlySettings(components=4), circuit, 3, recipe, 0)
+        return auroc(validation.outcome, network.logits(validation.features))
+
+    assert score(0) == score(250) < score(10_000) - 0.03

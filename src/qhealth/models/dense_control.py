@@ -14,7 +14,7 @@ _INPUT_GAIN = 50.0
 
 
 class DenseControl(Network):
-    """The circuit has `depth` angles for each latent, and so this has `depth` units. The head gets the other weights."""
+    """The circuit has `depth` angles for each latent, so this has `depth` units. The head gets the other weights."""
 
     kind = "dense_control"
 

@@ -20,8 +20,7 @@ def main() -> None:
     seeds = param("experiments.controls", ControlSettings).seeds
     table = compare([Variant("hqml", {}, series="quantum"), *CONTROLS], seeds)
     controls = table[~table["is_default"]]
-    answer, strongest = quantum_verdict(controls), controls.loc[controls["validation_auroc"].idxmax()]
-    assert isinstance(strongest, pd.Series)
+    answer, strongest = quantum_verdict(controls), controls.nlargest(1, "validation_auroc").iloc[0]
     beaten = controls["label"][controls["auroc_difference_high"] < 0]
     verdict = (
         f"Did the quantum part help? {answer.capitalize()}. Validation rows favour {strongest['label']} among the "

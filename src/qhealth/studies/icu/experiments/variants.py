@@ -63,7 +63,8 @@ def compare(variants: Sequence[Variant], seeds: int) -> pd.DataFrame:
         if variant.model in _BASELINES:
             hqml = next(other for other in variants if (other.label, other.model) == (variant.label, "hqml"))
             row |= _estimate("hqml_lead", scores_of(hqml)[0] - scores[0], tested=True)
-        row |= pd.DataFrame([run.facts for run in runs_of(variant)]).mean().to_dict()
+        facts = [run.facts for run in runs_of(variant)]
+        row |= {key: np.mean([each[key] for each in facts]) for key in facts[0]}
         flags = " ".join(f"-S {key}={json.dumps(value)}" for key, value in variant.changes.items()).replace('"', "")
         is_default = variant.model == reference.model and defaults[0].changed(variant.changes) == defaults[0]
         rows.append(row | {"model": variant.model, "is_default": is_default, "params": flags})
