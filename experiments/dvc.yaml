@@ -16,6 +16,27 @@ stages:
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet,
       # code
+      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation/__init__.py,
+      src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/folds.py, src/qhealth/evaluation/mcnemar.py,
+      src/qhealth/evaluation/means.py, src/qhealth/evaluation/performance.py, src/qhealth/evaluation/ranking.py,
+      src/qhealth/evaluation/verdict.py, src/qhealth/features/__init__.py, src/qhealth/features/mice.py,
+      src/qhealth/features/preprocess.py, src/qhealth/features/settings.py, src/qhealth/features/split.py,
+      src/qhealth/models/__init__.py, src/qhealth/models/adam.py, src/qhealth/models/boosting.py,
+      src/qhealth/models/bundle.py, src/qhealth/models/calibration.py, src/qhealth/models/circuit_network.py,
+      src/qhealth/models/device.py, src/qhealth/models/dnn.py, src/qhealth/models/encoder.py,
+      src/qhealth/models/estimator.py, src/qhealth/models/forest.py, src/qhealth/models/hqml.py,
+      src/qhealth/models/imbalance.py, src/qhealth/models/input_summary.py, src/qhealth/models/leak_settings.py,
+      src/qhealth/models/linear.py, src/qhealth/models/manifest.py, src/qhealth/models/network.py,
+      src/qhealth/models/quantum_only.py, src/qhealth/models/readout.py, src/qhealth/models/settings.py,
+      src/qhealth/models/training.py, src/qhealth/progress.py, src/qhealth/quantum/__init__.py,
+      src/qhealth/quantum/circuits.py, src/qhealth/quantum/engine, src/qhealth/quantum/layer.py,
+      src/qhealth/quantum/noise.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
+      src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/experiments/__init__.py,
+      src/qhealth/studies/icu/experiments/ablation_params.py, src/qhealth/studies/icu/experiments/cross_validation.py,
+      src/qhealth/studies/icu/experiments/folds.py, src/qhealth/studies/icu/experiments/output.py,
+      src/qhealth/studies/icu/experiments/paper_models.py, src/qhealth/studies/icu/experiments/params.py,
+      src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/train.py, src/qhealth/studies/icu/train_saps2.py,
+      src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py, src/qhealth/studies/sweep.py,
       ]
     outs:
       - metrics/experiments/cross_validation.json: {cache: false}
@@ -36,6 +57,26 @@ stages:
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet,
       # code
+      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation/__init__.py,
+      src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/delong.py, src/qhealth/evaluation/means.py,
+      src/qhealth/evaluation/performance.py, src/qhealth/evaluation/ranking.py, src/qhealth/features/__init__.py,
+      src/qhealth/features/mice.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
+      src/qhealth/models/__init__.py, src/qhealth/models/adam.py, src/qhealth/models/boosting.py,
+      src/qhealth/models/bundle.py, src/qhealth/models/calibration.py, src/qhealth/models/circuit_network.py,
+      src/qhealth/models/device.py, src/qhealth/models/dnn.py, src/qhealth/models/encoder.py,
+      src/qhealth/models/estimator.py, src/qhealth/models/forest.py, src/qhealth/models/hqml.py,
+      src/qhealth/models/imbalance.py, src/qhealth/models/input_summary.py, src/qhealth/models/leak_settings.py,
+      src/qhealth/models/linear.py, src/qhealth/models/manifest.py, src/qhealth/models/network.py,
+      src/qhealth/models/quantum_only.py, src/qhealth/models/readout.py, src/qhealth/models/settings.py,
+      src/qhealth/models/training.py, src/qhealth/progress.py, src/qhealth/quantum/__init__.py,
+      src/qhealth/quantum/circuits.py, src/qhealth/quantum/engine, src/qhealth/quantum/layer.py,
+      src/qhealth/quantum/noise.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
+      src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/experiments/__init__.py,
+      src/qhealth/studies/icu/experiments/ablation_params.py, src/qhealth/studies/icu/experiments/output.py,
+      src/qhealth/studies/icu/experiments/paper_models.py, src/qhealth/studies/icu/experiments/params.py,
+      src/qhealth/studies/icu/experiments/tuning.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/train.py,
+      src/qhealth/studies/icu/train_saps2.py, src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py,
+      src/qhealth/studies/sweep.py,
       ]
     outs:
       - metrics/experiments/tuning.json: {cache: false}
@@ -55,6 +96,25 @@ stages:
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet,
       # code
+      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation/__init__.py,
+      src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/performance.py, src/qhealth/evaluation/ranking.py,
+      src/qhealth/features/__init__.py, src/qhealth/features/mice.py, src/qhealth/features/preprocess.py,
+      src/qhealth/features/settings.py, src/qhealth/models/__init__.py, src/qhealth/models/adam.py,
+      src/qhealth/models/boosting.py, src/qhealth/models/bundle.py, src/qhealth/models/calibration.py,
+      src/qhealth/models/circuit_network.py, src/qhealth/models/device.py, src/qhealth/models/dnn.py,
+      src/qhealth/models/encoder.py, src/qhealth/models/estimator.py, src/qhealth/models/forest.py,
+      src/qhealth/models/hqml.py, src/qhealth/models/imbalance.py, src/qhealth/models/input_summary.py,
+      src/qhealth/models/leak_settings.py, src/qhealth/models/linear.py, src/qhealth/models/manifest.py,
+      src/qhealth/models/network.py, src/qhealth/models/quantum_only.py, src/qhealth/models/readout.py,
+      src/qhealth/models/settings.py, src/qhealth/models/training.py, src/qhealth/progress.py,
+      src/qhealth/quantum/__init__.py, src/qhealth/quantum/circuits.py, src/qhealth/quantum/engine,
+      src/qhealth/quantum/layer.py, src/qhealth/quantum/noise.py, src/qhealth/schema.py,
+      src/qhealth/studies/__init__.py, src/qhealth/studies/icu/__init__.py,
+      src/qhealth/studies/icu/experiments/__init__.py, src/qhealth/studies/icu/experiments/ablation_params.py,
+      src/qhealth/studies/icu/experiments/cost.py, src/qhealth/studies/icu/experiments/output.py,
+      src/qhealth/studies/icu/experiments/paper_models.py, src/qhealth/studies/icu/experiments/params.py,
+      src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/train.py, src/qhealth/studies/icu/train_saps2.py,
+      src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - metrics/experiments/cost.json: {cache: false}
@@ -74,6 +134,27 @@ stages:
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor,
       # code
+      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation/__init__.py,
+      src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/performance.py, src/qhealth/evaluation/ranking.py,
+      src/qhealth/evaluation/seeds.py, src/qhealth/features/__init__.py, src/qhealth/features/mice.py,
+      src/qhealth/features/preprocess.py, src/qhealth/features/settings.py, src/qhealth/features/split.py,
+      src/qhealth/models/__init__.py, src/qhealth/models/adam.py, src/qhealth/models/boosting.py,
+      src/qhealth/models/bundle.py, src/qhealth/models/calibration.py, src/qhealth/models/circuit_network.py,
+      src/qhealth/models/dense_control.py, src/qhealth/models/device.py, src/qhealth/models/dnn.py,
+      src/qhealth/models/encoder.py, src/qhealth/models/estimator.py, src/qhealth/models/forest.py,
+      src/qhealth/models/hqml.py, src/qhealth/models/imbalance.py, src/qhealth/models/input_summary.py,
+      src/qhealth/models/linear.py, src/qhealth/models/manifest.py, src/qhealth/models/network.py,
+      src/qhealth/models/quantum_only.py, src/qhealth/models/readout.py, src/qhealth/models/settings.py,
+      src/qhealth/models/training.py, src/qhealth/progress.py, src/qhealth/quantum/__init__.py,
+      src/qhealth/quantum/circuits.py, src/qhealth/quantum/engine, src/qhealth/quantum/layer.py,
+      src/qhealth/quantum/noise.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
+      src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/experiments/__init__.py,
+      src/qhealth/studies/icu/experiments/ablation.py, src/qhealth/studies/icu/experiments/ablation_params.py,
+      src/qhealth/studies/icu/experiments/controls.py, src/qhealth/studies/icu/experiments/output.py,
+      src/qhealth/studies/icu/experiments/paper_models.py, src/qhealth/studies/icu/experiments/variant_fits.py,
+      src/qhealth/studies/icu/experiments/variants.py, src/qhealth/studies/icu/files.py,
+      src/qhealth/studies/icu/train.py, src/qhealth/studies/icu/train_saps2.py, src/qhealth/studies/metrics.py,
+      src/qhealth/studies/stage.py, src/qhealth/studies/sweep.py,
       ]
     outs:
       - metrics/experiments/controls.json: {cache: false}
@@ -93,6 +174,27 @@ stages:
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor,
       # code
+      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation/__init__.py,
+      src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/performance.py, src/qhealth/evaluation/ranking.py,
+      src/qhealth/evaluation/seeds.py, src/qhealth/features/__init__.py, src/qhealth/features/mice.py,
+      src/qhealth/features/preprocess.py, src/qhealth/features/settings.py, src/qhealth/features/split.py,
+      src/qhealth/models/__init__.py, src/qhealth/models/adam.py, src/qhealth/models/boosting.py,
+      src/qhealth/models/bundle.py, src/qhealth/models/calibration.py, src/qhealth/models/circuit_network.py,
+      src/qhealth/models/dense_control.py, src/qhealth/models/device.py, src/qhealth/models/dnn.py,
+      src/qhealth/models/encoder.py, src/qhealth/models/estimator.py, src/qhealth/models/forest.py,
+      src/qhealth/models/hqml.py, src/qhealth/models/imbalance.py, src/qhealth/models/input_summary.py,
+      src/qhealth/models/linear.py, src/qhealth/models/manifest.py, src/qhealth/models/network.py,
+      src/qhealth/models/quantum_only.py, src/qhealth/models/readout.py, src/qhealth/models/settings.py,
+      src/qhealth/models/training.py, src/qhealth/progress.py, src/qhealth/quantum/__init__.py,
+      src/qhealth/quantum/circuits.py, src/qhealth/quantum/engine, src/qhealth/quantum/layer.py,
+      src/qhealth/quantum/noise.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
+      src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/experiments/__init__.py,
+      src/qhealth/studies/icu/experiments/ablation.py, src/qhealth/studies/icu/experiments/ablation_params.py,
+      src/qhealth/studies/icu/experiments/depth.py, src/qhealth/studies/icu/experiments/output.py,
+      src/qhealth/studies/icu/experiments/paper_models.py, src/qhealth/studies/icu/experiments/variant_fits.py,
+      src/qhealth/studies/icu/experiments/variants.py, src/qhealth/studies/icu/files.py,
+      src/qhealth/studies/icu/train.py, src/qhealth/studies/icu/train_saps2.py, src/qhealth/studies/metrics.py,
+      src/qhealth/studies/stage.py, src/qhealth/studies/sweep.py,
       ]
     outs:
       - metrics/experiments/depth.json: {cache: false}
@@ -112,6 +214,27 @@ stages:
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor,
       # code
+      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation/__init__.py,
+      src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/performance.py, src/qhealth/evaluation/ranking.py,
+      src/qhealth/evaluation/seeds.py, src/qhealth/features/__init__.py, src/qhealth/features/mice.py,
+      src/qhealth/features/preprocess.py, src/qhealth/features/settings.py, src/qhealth/features/split.py,
+      src/qhealth/models/__init__.py, src/qhealth/models/adam.py, src/qhealth/models/boosting.py,
+      src/qhealth/models/bundle.py, src/qhealth/models/calibration.py, src/qhealth/models/circuit_network.py,
+      src/qhealth/models/dense_control.py, src/qhealth/models/device.py, src/qhealth/models/dnn.py,
+      src/qhealth/models/encoder.py, src/qhealth/models/estimator.py, src/qhealth/models/forest.py,
+      src/qhealth/models/hqml.py, src/qhealth/models/imbalance.py, src/qhealth/models/input_summary.py,
+      src/qhealth/models/linear.py, src/qhealth/models/manifest.py, src/qhealth/models/network.py,
+      src/qhealth/models/quantum_only.py, src/qhealth/models/readout.py, src/qhealth/models/settings.py,
+      src/qhealth/models/training.py, src/qhealth/progress.py, src/qhealth/quantum/__init__.py,
+      src/qhealth/quantum/circuits.py, src/qhealth/quantum/engine, src/qhealth/quantum/layer.py,
+      src/qhealth/quantum/noise.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
+      src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/experiments/__init__.py,
+      src/qhealth/studies/icu/experiments/ablation.py, src/qhealth/studies/icu/experiments/ablation_params.py,
+      src/qhealth/studies/icu/experiments/feature_map.py, src/qhealth/studies/icu/experiments/output.py,
+      src/qhealth/studies/icu/experiments/paper_models.py, src/qhealth/studies/icu/experiments/variant_fits.py,
+      src/qhealth/studies/icu/experiments/variants.py, src/qhealth/studies/icu/files.py,
+      src/qhealth/studies/icu/train.py, src/qhealth/studies/icu/train_saps2.py, src/qhealth/studies/metrics.py,
+      src/qhealth/studies/stage.py, src/qhealth/studies/sweep.py,
       ]
     outs:
       - metrics/experiments/feature_map.json: {cache: false}
@@ -131,6 +254,27 @@ stages:
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor,
       # code
+      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation/__init__.py,
+      src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/performance.py, src/qhealth/evaluation/ranking.py,
+      src/qhealth/evaluation/seeds.py, src/qhealth/features/__init__.py, src/qhealth/features/mice.py,
+      src/qhealth/features/preprocess.py, src/qhealth/features/settings.py, src/qhealth/features/split.py,
+      src/qhealth/models/__init__.py, src/qhealth/models/adam.py, src/qhealth/models/boosting.py,
+      src/qhealth/models/bundle.py, src/qhealth/models/calibration.py, src/qhealth/models/circuit_network.py,
+      src/qhealth/models/dense_control.py, src/qhealth/models/device.py, src/qhealth/models/dnn.py,
+      src/qhealth/models/encoder.py, src/qhealth/models/estimator.py, src/qhealth/models/forest.py,
+      src/qhealth/models/hqml.py, src/qhealth/models/imbalance.py, src/qhealth/models/input_summary.py,
+      src/qhealth/models/linear.py, src/qhealth/models/manifest.py, src/qhealth/models/network.py,
+      src/qhealth/models/quantum_only.py, src/qhealth/models/readout.py, src/qhealth/models/settings.py,
+      src/qhealth/models/training.py, src/qhealth/progress.py, src/qhealth/quantum/__init__.py,
+      src/qhealth/quantum/circuits.py, src/qhealth/quantum/engine, src/qhealth/quantum/layer.py,
+      src/qhealth/quantum/noise.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
+      src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/experiments/__init__.py,
+      src/qhealth/studies/icu/experiments/ablation.py, src/qhealth/studies/icu/experiments/ablation_params.py,
+      src/qhealth/studies/icu/experiments/latent.py, src/qhealth/studies/icu/experiments/output.py,
+      src/qhealth/studies/icu/experiments/paper_models.py, src/qhealth/studies/icu/experiments/variant_fits.py,
+      src/qhealth/studies/icu/experiments/variants.py, src/qhealth/studies/icu/files.py,
+      src/qhealth/studies/icu/train.py, src/qhealth/studies/icu/train_saps2.py, src/qhealth/studies/metrics.py,
+      src/qhealth/studies/stage.py, src/qhealth/studies/sweep.py,
       ]
     outs:
       - metrics/experiments/latent.json: {cache: false}
@@ -150,6 +294,27 @@ stages:
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor,
       # code
+      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation/__init__.py,
+      src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/performance.py, src/qhealth/evaluation/ranking.py,
+      src/qhealth/evaluation/seeds.py, src/qhealth/features/__init__.py, src/qhealth/features/mice.py,
+      src/qhealth/features/preprocess.py, src/qhealth/features/settings.py, src/qhealth/features/split.py,
+      src/qhealth/models/__init__.py, src/qhealth/models/adam.py, src/qhealth/models/boosting.py,
+      src/qhealth/models/bundle.py, src/qhealth/models/calibration.py, src/qhealth/models/circuit_network.py,
+      src/qhealth/models/dense_control.py, src/qhealth/models/device.py, src/qhealth/models/dnn.py,
+      src/qhealth/models/encoder.py, src/qhealth/models/estimator.py, src/qhealth/models/forest.py,
+      src/qhealth/models/hqml.py, src/qhealth/models/imbalance.py, src/qhealth/models/input_summary.py,
+      src/qhealth/models/linear.py, src/qhealth/models/manifest.py, src/qhealth/models/network.py,
+      src/qhealth/models/quantum_only.py, src/qhealth/models/readout.py, src/qhealth/models/settings.py,
+      src/qhealth/models/training.py, src/qhealth/progress.py, src/qhealth/quantum/__init__.py,
+      src/qhealth/quantum/circuits.py, src/qhealth/quantum/engine, src/qhealth/quantum/layer.py,
+      src/qhealth/quantum/noise.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
+      src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/experiments/__init__.py,
+      src/qhealth/studies/icu/experiments/ablation.py, src/qhealth/studies/icu/experiments/ablation_params.py,
+      src/qhealth/studies/icu/experiments/imbalance.py, src/qhealth/studies/icu/experiments/output.py,
+      src/qhealth/studies/icu/experiments/paper_models.py, src/qhealth/studies/icu/experiments/variant_fits.py,
+      src/qhealth/studies/icu/experiments/variants.py, src/qhealth/studies/icu/files.py,
+      src/qhealth/studies/icu/train.py, src/qhealth/studies/icu/train_saps2.py, src/qhealth/studies/metrics.py,
+      src/qhealth/studies/stage.py, src/qhealth/studies/sweep.py,
       ]
     outs:
       - metrics/experiments/imbalance.json: {cache: false}
@@ -169,6 +334,27 @@ stages:
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor,
       # code
+      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation/__init__.py,
+      src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/performance.py, src/qhealth/evaluation/ranking.py,
+      src/qhealth/evaluation/seeds.py, src/qhealth/features/__init__.py, src/qhealth/features/mice.py,
+      src/qhealth/features/preprocess.py, src/qhealth/features/settings.py, src/qhealth/features/split.py,
+      src/qhealth/models/__init__.py, src/qhealth/models/adam.py, src/qhealth/models/boosting.py,
+      src/qhealth/models/bundle.py, src/qhealth/models/calibration.py, src/qhealth/models/circuit_network.py,
+      src/qhealth/models/dense_control.py, src/qhealth/models/device.py, src/qhealth/models/dnn.py,
+      src/qhealth/models/encoder.py, src/qhealth/models/estimator.py, src/qhealth/models/forest.py,
+      src/qhealth/models/hqml.py, src/qhealth/models/imbalance.py, src/qhealth/models/input_summary.py,
+      src/qhealth/models/linear.py, src/qhealth/models/manifest.py, src/qhealth/models/network.py,
+      src/qhealth/models/quantum_only.py, src/qhealth/models/readout.py, src/qhealth/models/settings.py,
+      src/qhealth/models/training.py, src/qhealth/progress.py, src/qhealth/quantum/__init__.py,
+      src/qhealth/quantum/circuits.py, src/qhealth/quantum/engine, src/qhealth/quantum/layer.py,
+      src/qhealth/quantum/noise.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
+      src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/experiments/__init__.py,
+      src/qhealth/studies/icu/experiments/ablation.py, src/qhealth/studies/icu/experiments/ablation_params.py,
+      src/qhealth/studies/icu/experiments/output.py, src/qhealth/studies/icu/experiments/paper_models.py,
+      src/qhealth/studies/icu/experiments/qubits.py, src/qhealth/studies/icu/experiments/variant_fits.py,
+      src/qhealth/studies/icu/experiments/variants.py, src/qhealth/studies/icu/files.py,
+      src/qhealth/studies/icu/train.py, src/qhealth/studies/icu/train_saps2.py, src/qhealth/studies/metrics.py,
+      src/qhealth/studies/stage.py, src/qhealth/studies/sweep.py,
       ]
     outs:
       - metrics/experiments/qubits.json: {cache: false}
@@ -188,6 +374,27 @@ stages:
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor,
       # code
+      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation/__init__.py,
+      src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/performance.py, src/qhealth/evaluation/ranking.py,
+      src/qhealth/evaluation/seeds.py, src/qhealth/features/__init__.py, src/qhealth/features/mice.py,
+      src/qhealth/features/preprocess.py, src/qhealth/features/settings.py, src/qhealth/features/split.py,
+      src/qhealth/models/__init__.py, src/qhealth/models/adam.py, src/qhealth/models/boosting.py,
+      src/qhealth/models/bundle.py, src/qhealth/models/calibration.py, src/qhealth/models/circuit_network.py,
+      src/qhealth/models/dense_control.py, src/qhealth/models/device.py, src/qhealth/models/dnn.py,
+      src/qhealth/models/encoder.py, src/qhealth/models/estimator.py, src/qhealth/models/forest.py,
+      src/qhealth/models/hqml.py, src/qhealth/models/imbalance.py, src/qhealth/models/input_summary.py,
+      src/qhealth/models/linear.py, src/qhealth/models/manifest.py, src/qhealth/models/network.py,
+      src/qhealth/models/quantum_only.py, src/qhealth/models/readout.py, src/qhealth/models/settings.py,
+      src/qhealth/models/training.py, src/qhealth/progress.py, src/qhealth/quantum/__init__.py,
+      src/qhealth/quantum/circuits.py, src/qhealth/quantum/engine, src/qhealth/quantum/layer.py,
+      src/qhealth/quantum/noise.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
+      src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/experiments/__init__.py,
+      src/qhealth/studies/icu/experiments/ablation.py, src/qhealth/studies/icu/experiments/ablation_params.py,
+      src/qhealth/studies/icu/experiments/output.py, src/qhealth/studies/icu/experiments/paper_models.py,
+      src/qhealth/studies/icu/experiments/training_fraction.py, src/qhealth/studies/icu/experiments/variant_fits.py,
+      src/qhealth/studies/icu/experiments/variants.py, src/qhealth/studies/icu/files.py,
+      src/qhealth/studies/icu/train.py, src/qhealth/studies/icu/train_saps2.py, src/qhealth/studies/metrics.py,
+      src/qhealth/studies/stage.py, src/qhealth/studies/sweep.py,
       ]
     outs:
       - metrics/experiments/training_fraction.json: {cache: false}
@@ -207,6 +414,27 @@ stages:
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor,
       # code
+      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation/__init__.py,
+      src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/performance.py, src/qhealth/evaluation/ranking.py,
+      src/qhealth/evaluation/seeds.py, src/qhealth/features/__init__.py, src/qhealth/features/mice.py,
+      src/qhealth/features/preprocess.py, src/qhealth/features/settings.py, src/qhealth/features/split.py,
+      src/qhealth/models/__init__.py, src/qhealth/models/adam.py, src/qhealth/models/boosting.py,
+      src/qhealth/models/bundle.py, src/qhealth/models/calibration.py, src/qhealth/models/circuit_network.py,
+      src/qhealth/models/dense_control.py, src/qhealth/models/device.py, src/qhealth/models/dnn.py,
+      src/qhealth/models/encoder.py, src/qhealth/models/estimator.py, src/qhealth/models/forest.py,
+      src/qhealth/models/hqml.py, src/qhealth/models/imbalance.py, src/qhealth/models/input_summary.py,
+      src/qhealth/models/linear.py, src/qhealth/models/manifest.py, src/qhealth/models/network.py,
+      src/qhealth/models/quantum_only.py, src/qhealth/models/readout.py, src/qhealth/models/settings.py,
+      src/qhealth/models/training.py, src/qhealth/progress.py, src/qhealth/quantum/__init__.py,
+      src/qhealth/quantum/circuits.py, src/qhealth/quantum/engine, src/qhealth/quantum/layer.py,
+      src/qhealth/quantum/noise.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
+      src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/experiments/__init__.py,
+      src/qhealth/studies/icu/experiments/ablation.py, src/qhealth/studies/icu/experiments/ablation_params.py,
+      src/qhealth/studies/icu/experiments/components.py, src/qhealth/studies/icu/experiments/output.py,
+      src/qhealth/studies/icu/experiments/paper_models.py, src/qhealth/studies/icu/experiments/variant_fits.py,
+      src/qhealth/studies/icu/experiments/variants.py, src/qhealth/studies/icu/files.py,
+      src/qhealth/studies/icu/train.py, src/qhealth/studies/icu/train_saps2.py, src/qhealth/studies/metrics.py,
+      src/qhealth/studies/stage.py, src/qhealth/studies/sweep.py,
       ]
     outs:
       - metrics/experiments/components.json: {cache: false}
@@ -226,6 +454,27 @@ stages:
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor,
       # code
+      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation/__init__.py,
+      src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/performance.py, src/qhealth/evaluation/ranking.py,
+      src/qhealth/evaluation/seeds.py, src/qhealth/features/__init__.py, src/qhealth/features/mice.py,
+      src/qhealth/features/preprocess.py, src/qhealth/features/settings.py, src/qhealth/features/split.py,
+      src/qhealth/models/__init__.py, src/qhealth/models/adam.py, src/qhealth/models/boosting.py,
+      src/qhealth/models/bundle.py, src/qhealth/models/calibration.py, src/qhealth/models/circuit_network.py,
+      src/qhealth/models/dense_control.py, src/qhealth/models/device.py, src/qhealth/models/dnn.py,
+      src/qhealth/models/encoder.py, src/qhealth/models/estimator.py, src/qhealth/models/forest.py,
+      src/qhealth/models/hqml.py, src/qhealth/models/imbalance.py, src/qhealth/models/input_summary.py,
+      src/qhealth/models/linear.py, src/qhealth/models/manifest.py, src/qhealth/models/network.py,
+      src/qhealth/models/quantum_only.py, src/qhealth/models/readout.py, src/qhealth/models/settings.py,
+      src/qhealth/models/training.py, src/qhealth/progress.py, src/qhealth/quantum/__init__.py,
+      src/qhealth/quantum/circuits.py, src/qhealth/quantum/engine, src/qhealth/quantum/layer.py,
+      src/qhealth/quantum/noise.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
+      src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/experiments/__init__.py,
+      src/qhealth/studies/icu/experiments/ablation.py, src/qhealth/studies/icu/experiments/ablation_params.py,
+      src/qhealth/studies/icu/experiments/noise.py, src/qhealth/studies/icu/experiments/output.py,
+      src/qhealth/studies/icu/experiments/paper_models.py, src/qhealth/studies/icu/experiments/variant_fits.py,
+      src/qhealth/studies/icu/experiments/variants.py, src/qhealth/studies/icu/files.py,
+      src/qhealth/studies/icu/train.py, src/qhealth/studies/icu/train_saps2.py, src/qhealth/studies/metrics.py,
+      src/qhealth/studies/stage.py, src/qhealth/studies/sweep.py,
       ]
     outs:
       - metrics/experiments/noise.json: {cache: false}
@@ -245,6 +494,27 @@ stages:
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor,
       # code
+      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation/__init__.py,
+      src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/performance.py, src/qhealth/evaluation/ranking.py,
+      src/qhealth/evaluation/seeds.py, src/qhealth/features/__init__.py, src/qhealth/features/mice.py,
+      src/qhealth/features/preprocess.py, src/qhealth/features/settings.py, src/qhealth/features/split.py,
+      src/qhealth/models/__init__.py, src/qhealth/models/adam.py, src/qhealth/models/boosting.py,
+      src/qhealth/models/bundle.py, src/qhealth/models/calibration.py, src/qhealth/models/circuit_network.py,
+      src/qhealth/models/dense_control.py, src/qhealth/models/device.py, src/qhealth/models/dnn.py,
+      src/qhealth/models/encoder.py, src/qhealth/models/estimator.py, src/qhealth/models/forest.py,
+      src/qhealth/models/hqml.py, src/qhealth/models/imbalance.py, src/qhealth/models/input_summary.py,
+      src/qhealth/models/linear.py, src/qhealth/models/manifest.py, src/qhealth/models/network.py,
+      src/qhealth/models/quantum_only.py, src/qhealth/models/readout.py, src/qhealth/models/settings.py,
+      src/qhealth/models/training.py, src/qhealth/progress.py, src/qhealth/quantum/__init__.py,
+      src/qhealth/quantum/circuits.py, src/qhealth/quantum/engine, src/qhealth/quantum/layer.py,
+      src/qhealth/quantum/noise.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
+      src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/experiments/__init__.py,
+      src/qhealth/studies/icu/experiments/ablation.py, src/qhealth/studies/icu/experiments/ablation_params.py,
+      src/qhealth/studies/icu/experiments/output.py, src/qhealth/studies/icu/experiments/paper_models.py,
+      src/qhealth/studies/icu/experiments/shots.py, src/qhealth/studies/icu/experiments/variant_fits.py,
+      src/qhealth/studies/icu/experiments/variants.py, src/qhealth/studies/icu/files.py,
+      src/qhealth/studies/icu/train.py, src/qhealth/studies/icu/train_saps2.py, src/qhealth/studies/metrics.py,
+      src/qhealth/studies/stage.py, src/qhealth/studies/sweep.py,
       ]
     outs:
       - metrics/experiments/shots.json: {cache: false}
@@ -264,6 +534,27 @@ stages:
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor,
       # code
+      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation/__init__.py,
+      src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/entanglement.py,
+      src/qhealth/evaluation/performance.py, src/qhealth/evaluation/ranking.py, src/qhealth/evaluation/seeds.py,
+      src/qhealth/features/__init__.py, src/qhealth/features/mice.py, src/qhealth/features/preprocess.py,
+      src/qhealth/features/settings.py, src/qhealth/features/split.py, src/qhealth/models/__init__.py,
+      src/qhealth/models/adam.py, src/qhealth/models/boosting.py, src/qhealth/models/bundle.py,
+      src/qhealth/models/calibration.py, src/qhealth/models/circuit_network.py, src/qhealth/models/dense_control.py,
+      src/qhealth/models/device.py, src/qhealth/models/dnn.py, src/qhealth/models/encoder.py,
+      src/qhealth/models/estimator.py, src/qhealth/models/forest.py, src/qhealth/models/hqml.py,
+      src/qhealth/models/imbalance.py, src/qhealth/models/input_summary.py, src/qhealth/models/linear.py,
+      src/qhealth/models/manifest.py, src/qhealth/models/network.py, src/qhealth/models/quantum_only.py,
+      src/qhealth/models/readout.py, src/qhealth/models/settings.py, src/qhealth/models/training.py,
+      src/qhealth/progress.py, src/qhealth/quantum/__init__.py, src/qhealth/quantum/circuits.py,
+      src/qhealth/quantum/engine, src/qhealth/quantum/layer.py, src/qhealth/quantum/noise.py, src/qhealth/schema.py,
+      src/qhealth/studies/__init__.py, src/qhealth/studies/icu/__init__.py,
+      src/qhealth/studies/icu/experiments/__init__.py, src/qhealth/studies/icu/experiments/ablation_params.py,
+      src/qhealth/studies/icu/experiments/entanglement.py, src/qhealth/studies/icu/experiments/output.py,
+      src/qhealth/studies/icu/experiments/paper_models.py, src/qhealth/studies/icu/experiments/variant_fits.py,
+      src/qhealth/studies/icu/experiments/variants.py, src/qhealth/studies/icu/files.py,
+      src/qhealth/studies/icu/train.py, src/qhealth/studies/icu/train_saps2.py, src/qhealth/studies/metrics.py,
+      src/qhealth/studies/stage.py, src/qhealth/studies/sweep.py,
       ]
     outs:
       - metrics/experiments/entanglement.json: {cache: false}
@@ -281,6 +572,15 @@ stages:
     deps: [
       data/icu/cohort.json,
       # code
+      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation/__init__.py,
+      src/qhealth/evaluation/entanglement.py, src/qhealth/evaluation/ranking.py, src/qhealth/models/__init__.py,
+      src/qhealth/models/settings.py, src/qhealth/progress.py, src/qhealth/quantum/__init__.py,
+      src/qhealth/quantum/circuits.py, src/qhealth/quantum/engine, src/qhealth/schema.py,
+      src/qhealth/studies/__init__.py, src/qhealth/studies/icu/__init__.py,
+      src/qhealth/studies/icu/experiments/__init__.py, src/qhealth/studies/icu/experiments/ablation_params.py,
+      src/qhealth/studies/icu/experiments/gradients.py, src/qhealth/studies/icu/experiments/output.py,
+      src/qhealth/studies/icu/files.py, src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py,
+      src/qhealth/studies/sweep.py,
       ]
     outs:
       - metrics/experiments/gradients.json: {cache: false}
@@ -299,6 +599,11 @@ stages:
       metrics/experiments/components.csv, metrics/experiments/noise.csv, metrics/experiments/shots.csv,
       metrics/experiments/entanglement.json, metrics/experiments/gradients.json,
       # code
+      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/progress.py, src/qhealth/schema.py,
+      src/qhealth/studies/__init__.py, src/qhealth/studies/icu/__init__.py,
+      src/qhealth/studies/icu/experiments/__init__.py, src/qhealth/studies/icu/experiments/ablations.py,
+      src/qhealth/studies/icu/experiments/output.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/metrics.py,
+      src/qhealth/studies/stage.py,
       ]
     outs:
       - metrics/experiments/ablations.json: {cache: false}
