@@ -37,24 +37,40 @@ def random_map(n_qubits: int, rng: np.random.RandomState) -> QuantumCircuit:
     return circuit
 
 
-# Model folders name these, so none may change. Each takes the qubits, whether it may join them, and a generator.
-_CYCLE_MAPS: dict[str, Callable[[int, bool, np.random.RandomState], QuantumCircuit]] = {
-    "zz": lambda n, entangle, _: zz_feature_map(n, reps=1) if entangle else z_feature_map(n, reps=1),
-    "pauli": lambda n, *_: pauli_feature_map(n, reps=1, paulis=["Z", "Y"]),
-    "iqp": lambda n, entangle, _: pauli_feature_map(
-        n, reps=1, paulis=["Z", "ZZ"] if entangle else ["Z"], alpha=1.0, data_map_func=prod
-    ),
-    "angle": lambda n, *_: angle_map(n),
-    "random": lambda n, _, rng: random_map(n, rng),
+def iqp_map(n_qubits: int, paulis: list[str]) -> QuantumCircuit:
+    return pauli_feature_map(n_qubits, reps=1, paulis=paulis, alpha=1.0, data_map_func=prod)
+
+
+class _Map(NamedTuple):
+    """`slope` is the root of the summed squares of the slopes of the angles that one input moves, on four qubits.
+
+    `centre` is added to each input. A phase of zero leaves the state real, and Z then cannot tell x from -x.
+    """
+
+    build: Callable[[int, np.random.RandomState], QuantumCircuit]
+    slope: float
+    centre: float = 0.0
+
+
+# Model folders name these, so their circuits may never change.
+_MAPS = {
+    "zz": _Map(lambda n, _: zz_feature_map(n, reps=1), slope=11),
+    "pauli": _Map(lambda n, _: pauli_feature_map(n, reps=1, paulis=["Z", "Y"]), slope=2.8, centre=pi / 4),
+    "iqp": _Map(lambda n, _: iqp_map(n, ["Z", "ZZ"]), slope=2.9, centre=pi / 2),
+    "angle": _Map(lambda n, _: angle_map(n), slope=1),
+    "random": _Map(random_map, slope=1),
+    # Its inputs enter once, before the cycles. One of 16 amplitudes moves the state as a rotation by half as much does.
+    "amplitude": _Map(lambda n, _: QuantumCircuit(n), slope=0.5),
 }
-# The root of the summed squares of the slopes, at zero, of the angles that one input moves. On four qubits the ZZ map
-# has one of 2 and three of 2 pi. An amplitude of 1 + x among 16 moves the state as far as a rotation by about x / 2.
-_SLOPES = {"zz": 11.0, "z": 2.0, "pauli": 2.8, "iqp": 1.0, "angle": 1.0, "random": 1.0, "amplitude": 0.5}
+_SEPARABLE_MAPS = _MAPS | {
+    "zz": _Map(lambda n, _: z_feature_map(n, reps=1), slope=2, centre=pi / 4),
+    "iqp": _Map(lambda n, _: iqp_map(n, ["Z"]), slope=1, centre=pi / 2),
+}
 
 
 def input_gain(feature_map: str, entangle: bool) -> float:
     """How much wider this map's inputs must spread to move the state as far as the ZZ map's do."""
-    return _SLOPES["zz"] / _SLOPES["z" if feature_map == "zz" and not entangle else feature_map]
+    return _MAPS["zz"].slope / (_MAPS if entangle else _SEPARABLE_MAPS)[feature_map].slope
 
 
 def icu_circuit(
@@ -67,14 +83,14 @@ def icu_circuit(
     ansatz = icu_ansatz(n_qubits, depth, entangle)
     cycles, angles = -(-n_inputs // n_qubits), ansatz.num_parameters
     inputs, weights = ParameterVector("x", n_inputs), ParameterVector("w", cycles * angles)
-    padded = [*inputs, *[0.0] * (cycles * n_qubits - n_inputs)]
-    circuit = (
-        _amplitude_encoding(inputs, n_qubits, entangle) if feature_map == "amplitude" else QuantumCircuit(n_qubits)
-    )
+    build, _, centre = (_MAPS if entangle else _SEPARABLE_MAPS)[feature_map]
+    padded = [value + centre if centre else value for value in (*inputs, *[0.0] * (cycles * n_qubits - n_inputs))]
+    circuit = QuantumCircuit(n_qubits)
+    if feature_map == "amplitude":
+        circuit.compose(_amplitude_encoding(inputs, n_qubits, entangle), inplace=True)
     rng = np.random.RandomState(seed)  # Unlike a Generator's, its numbers are the same in every release of NumPy.
     for cycle in range(cycles):
-        if feature_map != "amplitude":
-            encoding = _CYCLE_MAPS[feature_map](n_qubits, entangle, rng)
+        if (encoding := build(n_qubits, rng)).num_parameters:
             circuit.compose(encoding.assign_parameters(padded[cycle * n_qubits : (cycle + 1) * n_qubits]), inplace=True)
         circuit.compose(ansatz.assign_parameters(weights[cycle * angles : (cycle + 1) * angles]), inplace=True)
     return ModelCircuit(circuit, inputs, weights)
