@@ -46,17 +46,14 @@ def test_each_map_is_its_qiskit_circuit_with_the_same_angles_and_survives_saving
     assert last_z(Hqml.load(tmp_path))[0] == pytest.approx(expected, abs=1e-9)
 
 
-@pytest.mark.parametrize(("feature_map", "entangle"), [*((name, True) for name in MAPS), ("zz", False)])
-def test_at_one_input_scale_every_map_moves_the_state_about_as_far(feature_map, entangle):
-    def distance(feature_map, entangle):
-        rng = np.random.default_rng(0)
+@pytest.mark.parametrize(("feature_map", "entangle"), [*((name, True) for name in MAPS), ("zz", False), ("iqp", False)])
+def test_at_one_input_scale_z_responds_about_as_much_under_every_map(feature_map, entangle):
+    def response(feature_map, entangle):
         simulator = Simulator(*icu_circuit(16, 4, 3, feature_map, entangle=entangle))
-        rows = 0.002 * input_gain(feature_map, entangle) * rng.normal(size=(200, 16))
-        angles = rng.uniform(-1, 1, (200, 48))
-        overlap = (simulator.states(rows, angles) * simulator.states(0 * rows, angles).conj()).sum(axis=1)
-        return np.sqrt(np.mean(1 - abs(overlap) ** 2))
+        slopes, _ = simulator.jacobian(np.zeros((100, 16)), np.random.default_rng(0).uniform(-1, 1, (100, 48)))
+        return input_gain(feature_map, entangle) * np.sqrt(np.mean(slopes**2))
 
-    assert distance(feature_map, entangle) == pytest.approx(distance("zz", True), rel=0.35)
+    assert 0.6 < response(feature_map, entangle) / response("zz", True) < 1.6
 
 
 @pytest.mark.parametrize("feature_map", ["zz", "iqp"])

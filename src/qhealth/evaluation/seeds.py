@@ -1,27 +1,26 @@
 """Scores of a model that was trained from several seeds, with intervals over both the patients and the seeds."""
 
+from itertools import chain
+
 import numpy as np
 from scipy.stats import t as student
 
-from qhealth.evaluation.ranking import Floats, Outcomes, Ranking
+from qhealth.evaluation.ranking import Floats, Outcomes, Patients, Ranking, resampled_rows
 
 SCORES = ("auroc", "auprc", "brier")
 LEVEL = 0.05
 
 
-def resampled_scores(outcome: Outcomes, risk: Floats, resamples: int, seed: int) -> Floats:
+def resampled_scores(outcome: Outcomes, risk: Floats, resamples: int, seed: int, patients: Patients = None) -> Floats:
     """`SCORES` in columns. Row 0 is of the patients themselves, and each later row of one stratified resample.
 
     The same seed and outcomes give the same resamples, so two models' arrays subtract to paired differences.
     """
     ranking, errors, rng = Ranking(outcome, risk), (risk - outcome) ** 2, np.random.default_rng(seed)
-    strata = [np.flatnonzero(outcome == label) for label in (0, 1)]
-    scores = np.empty((resamples + 1, len(SCORES)))
-    scores[0] = *ranking.areas(), errors.mean()
-    for row in scores[1:]:
-        drawn = np.concatenate([members[rng.integers(len(members), size=len(members))] for members in strata])
-        row[:] = *ranking.areas(drawn), errors[drawn].mean()
-    return scores
+    samples = chain(
+        [np.arange(len(outcome))], resampled_rows(outcome, resamples, rng, stratified=True, patients=patients)
+    )
+    return np.array([(*ranking.areas(rows), errors[rows].mean()) for rows in samples])
 
 
 def seed_mean(scores: Floats) -> tuple[float, float, float, float]:

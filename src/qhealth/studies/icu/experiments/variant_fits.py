@@ -139,7 +139,10 @@ def _run(model: str, job: Job, rows: Matrices, cohort: Cohort) -> Run:
     facts = {"validation_auroc": auroc(rows.validation.outcome, logits), "mean_risk": risk.mean(), **estimator.sizes()}
     if trained:
         facts["reconstruction_r2"] = trained.reconstruction_r2
-    return Run(resampled_scores(rows.test.outcome, risk, cohort.resamples, cohort.resample_seed), facts, trained)
+    owners = cohort.table["subject_id"][cohort.parts == "test"]
+    patients = None if owners.is_unique else owners.to_numpy()
+    scores = resampled_scores(rows.test.outcome, risk, cohort.resamples, cohort.resample_seed, patients)
+    return Run(scores, facts, trained)
 
 
 def _hqml(job: Job, rows: Matrices) -> Trained:
