@@ -20,9 +20,10 @@ SCORE_PENALTY = LogisticSettings(c=1)
 def main() -> None:
     score = CohortFacts.read(COHORT_FACTS).severity_score
     if score is None:
-        # DVC wants a stage's outputs whatever the params, so they are there, and empty.
-        say("The table names no severity score, so there is no saps2 model.")
+        # DVC wants a stage's outputs whatever the params, and warns of an empty folder.
+        say(note := "The table names no severity score, so there is no saps2 model.")
         (MODELS / "saps2").mkdir(parents=True)
+        (MODELS / "saps2" / "absent.txt").write_text(f"{note}\n")
         TEST_RISKS.mkdir(exist_ok=True)
         pd.DataFrame(columns=["stay_id", OUTCOME, "risk"]).to_parquet(TEST_RISKS / "saps2.parquet", index=False)
         return
