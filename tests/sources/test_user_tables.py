@@ -12,7 +12,7 @@ from pandas.testing import assert_frame_equal
 from qhealth.errors import InputError
 from qhealth.schema import Column
 from qhealth.sources.table_file import read_table
-from qhealth.sources.table_values import parse_columns
+from qhealth.sources.table_values import parse_columns, plain_text
 
 COLUMNS = (
     Column(name="urine_ml", unit="mL", low=0, high=9000),
@@ -61,8 +61,12 @@ def test_one_column_keeps_its_empty_rows(tmp_path):
     assert parse(tmp_path / "rows.csv", "x\n5\n\n30\n\n", [Column(name="x")])["x"].fillna(0).tolist() == [5, 0, 30]
 
 
-def test_accents_match_however_they_are_composed(tmp_path):
-    column = Column(name="unit\u00e9", kind="category", levels=("r\u00e9a", "ward"))
+def test_accents_and_spaces_match_however_they_are_saved(tmp_path):
+    column = Column(name="unit\u00e9", kind="category", levels=("r\u00e9a", "type\u00a02"))
+    assert set(parse(tmp_path / "rows.csv", "unit\u00e9\ntype 2\nType  2\ntype\u202f2", [column])[column.name]) == {
+        "type\u00a02"
+    }
+    assert plain_text(pd.Series(["type 2", "type\u00a02", None])).nunique() == 1
     assert parse(tmp_path / "rows.csv", "Unite\u0301\nRe\u0301a\n", [column])[column.name].tolist() == ["r\u00e9a"]
 
 

@@ -56,7 +56,9 @@ def _largest(
         part = slice(start, start + _ROWS_AT_ONCE)
         own, reference = matrix[part], references[part].copy()
         # The same coalitions every time, so that a row's explanation does not depend on the other rows.
-        values = kernel_shap(predict, own, reference[:, None].repeat(_PASSES, 1), input_of_column, np.random.default_rng(0))
+        values = kernel_shap(
+            predict, own, reference[:, None].repeat(_PASSES, 1), input_of_column, np.random.default_rng(0)
+        )
         # An input at its reference value contributes nothing, whatever sampling error says.
         differs = (own != reference) & ~(np.isnan(own) & np.isnan(reference))
         moved = differs @ (input_of_column[:, None] == np.arange(values.shape[1]))

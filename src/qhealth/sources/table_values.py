@@ -1,7 +1,6 @@
 """From the cells of a user's table to checked numbers, flags and categories. Nothing doubtful is guessed."""
 
 from collections.abc import Sequence
-from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -31,16 +30,22 @@ def parse_columns(file: TableFile, columns: Sequence[Column], decimal_marks: set
 
 
 def plain_text(cells: pd.Series) -> pd.Series:
-    """Trimmed and in lower case, with NaN for each way of writing that a value is missing."""
-    text = cells.astype("str").str.strip().str.lower()
+    """In lower case and one spelling, with NaN for each way of writing that a value is missing."""
+    text = _folded(cells.astype("str"))
     return text.mask(text.isin(MISSING))
+
+
+def _folded(text: pd.Series) -> pd.Series:
+    """What looks alike becomes alike: spaces of any kind or number, and accents saved apart from their letters."""
+    if not text.dropna().str.isascii().all():
+        text = text.str.normalize("NFKC")
+    return text.str.replace(r"\s+", " ", regex=True).str.strip().str.lower()
 
 
 def _choice(file: TableFile, column: Column) -> pd.Series:
     cells = file.cells[column.name]
     spelling, spellings = pd.factorize(cells.astype("str") if cells.dtype == object else cells, use_na_sentinel=False)
-    # Some systems save an accent apart from its letter.
-    text = plain_text(pd.Series(spellings)).str.normalize("NFKC")
+    text = plain_text(pd.Series(spellings))
     values: pd.Series
     if column.kind == "flag":
         values, allowed = text.map(_FLAGS).astype(float), "1, 0, yes, no, true, false"
@@ -48,7 +53,9 @@ def _choice(file: TableFile, column: Column) -> pd.Series:
         levels = {OTHER_SPELLINGS[level.upper()]: level for level in column.levels if level.upper() in OTHER_SPELLINGS}
         # A column of codes with a gap in it is saved as floats.
         levels |= {f"{level}.0": level for level in column.levels if level.isdigit()}
-        levels |= {normalize("NFKC", level.lower()).replace("_", " "): level for level in column.levels}
+        levels |= dict(
+            zip(_folded(pd.Series(column.levels, dtype="str")).str.replace("_", " "), column.levels, strict=True)
+        )
         values, allowed = text.str.replace("_", " ").map(levels).astype("str"), ", ".join(column.levels)
     if (unknown := values.isna() & text.notna()).any():
         raise file.error(unknown.take(spelling).set_axis(cells.index).rename(column.name), f"is not one of {allowed}")
