@@ -1,5 +1,6 @@
 # `make deps` writes each stage's "# code" list from its imports, and a test holds the lists to them.
 # What describes patients, or was fitted on them, goes only to the remote named `restricted`.
+# Only headline files are `metrics`, so that `dvc metrics diff` stays short. `qhealth review` reads the rest too.
 
 stages:
   params_check:
@@ -57,7 +58,7 @@ stages:
       ]
     outs:
       - data/icu/cohort.parquet: {remote: restricted}
-      - data/icu/cohort.json
+      - data/icu/cohort.json: {remote: restricted}
     metrics:
       - metrics/icu_cohort.json: {cache: false}
 
@@ -109,7 +110,6 @@ stages:
       ]
     outs:
       - data/icu/encoder: {remote: restricted}
-    metrics:
       - metrics/icu_encoder.json: {cache: false}
 
   icu_train_hqml:
@@ -273,9 +273,9 @@ stages:
       - metrics/plots/icu_roc.csv: {cache: false}
       - metrics/plots/icu_precision_recall.csv: {cache: false}
       - metrics/plots/icu_calibration.csv: {cache: false}
+      - metrics/icu_delong.json: {cache: false}
     metrics:
       - metrics/icu.json: {cache: false}
-      - metrics/icu_delong.json: {cache: false}
 
   leak_fingerprint:
     desc: Notice changes in the user's table
@@ -544,7 +544,6 @@ stages:
       ]
     outs:
       - data/heat/weeks: {remote: restricted}
-    metrics:
       - metrics/heat_data.json: {cache: false}
 
   heat_train_classical:
@@ -635,10 +634,10 @@ stages:
       - metrics/plots/heat_residuals.csv: {cache: false}
       - metrics/plots/heat_predicted_observed.csv: {cache: false}
       - metrics/plots/heat_weekly_risk.csv: {cache: false}
-    metrics:
-      - metrics/heat.json: {cache: false}
       - metrics/heat_paired.json: {cache: false}
       - metrics/heat_totals.json: {cache: false}
+    metrics:
+      - metrics/heat.json: {cache: false}
 
 plots:
   - metrics/plots/icu_roc.csv:

@@ -58,7 +58,7 @@ def test_patient_level_outputs_go_only_to_the_restricted_remote():
         if path.startswith(("data/icu", "data/leak", "models/icu", "models/leak"))
         and options.get("remote") != "restricted"
     ]
-    assert unrestricted == ["data/icu/fingerprint.txt", "data/icu/cohort.json", "data/leak/fingerprint.txt"]
+    assert unrestricted == ["data/icu/fingerprint.txt", "data/leak/fingerprint.txt"]
 
 
 def test_dvc_sends_nothing_unasked():
