@@ -6,7 +6,9 @@ import typer
 
 from qhealth.cli.extract import extract
 from qhealth.cli.fetch import fetch
+from qhealth.cli.init import init
 from qhealth.cli.load_mimic import load_mimic
+from qhealth.cli.review import review
 from qhealth.cli.score import score
 from qhealth.errors import InputError
 
@@ -17,7 +19,7 @@ app = typer.Typer(
     # A traceback with local variables would print patients' values.
     pretty_exceptions_enable=False,
 )
-for command in (score, extract, fetch, load_mimic):
+for command in (init, score, extract, fetch, load_mimic, review):
     app.command()(command)
 
 
