@@ -2,6 +2,8 @@
 
 import psycopg
 import pytest
+from psycopg.conninfo import conninfo_to_dict
+from support import leaks
 from support.patients import write_challenge_set
 from support.postgres import cluster
 from support.project import Project
@@ -11,7 +13,7 @@ from qhealth.sources.mimic.load import load_mimic
 
 @pytest.fixture
 def project(tmp_path):
-    return Project(tmp_path / "project")
+    return Project.new(tmp_path / "project")
 
 
 @pytest.fixture
@@ -27,23 +29,31 @@ def test_a_changed_file_reruns_extraction_and_a_small_cohort_stops_the_run(proje
     assert "The cohort is too small to train on: it has 10 patients" in project.run(
         "dvc", "repro", "icu_evaluate", succeeds=False
     )
-    assert project.stages_run("repro", "icu_extract") == {"icu_fingerprint"}
+    assert project.stages_run("repro", "icu_extract") == ["icu_fingerprint"]
     (challenge / "set-a/20.txt").write_text("Time,Parameter,Value\n00:00,Age,99\n")
-    assert project.stages_run("repro", "icu_extract") == {"icu_fingerprint", "icu_extract"}
+    assert project.stages_run("repro", "icu_extract") == ["icu_fingerprint", "icu_extract"]
 
 
-def test_a_changed_database_reruns_extraction(project, simulated_icu):
+def test_a_changed_database_reruns_extraction_and_its_password_stays_private(project, simulated_icu, tmp_path):
     with cluster() as url:
         load_mimic(simulated_icu[0], url)
         project.env["MIMIC_URL"] = url
         project.set({"icu.source": "mimic"})
-        project.run("dvc", "repro", "icu_extract")
+        project.add_remotes(tmp_path)
+        project.run("dvc", "exp", "run", "--verbose", "icu_extract")
         assert project.metrics("icu_cohort")["deaths"] > 0
-        assert project.stages_run("repro", "icu_extract") == {"icu_fingerprint"}
+        assert project.stages_run("repro", "icu_extract") == ["icu_fingerprint"]
         with psycopg.connect(url) as connection:
             connection.execute("UPDATE mimiciv_hosp.admissions SET hospital_expire_flag = 0")
-        assert project.stages_run("repro", "icu_extract") == {"icu_fingerprint", "icu_extract"}
+        assert project.stages_run("repro", "icu_extract") == ["icu_fingerprint", "icu_extract"]
         assert project.metrics("icu_cohort")["deaths"] == 0
+
+    project.commit()
+    project.run("dvc", "push", "--run-cache", "--with-deps", "icu_extract")
+    secrets = leaks.Secrets(conninfo_to_dict(url)["password"])
+    secrets.learn(project)
+    assert secrets.found_in(leaks.published(project, tmp_path / "storage")) == {}
+    assert "a patient's id" in secrets.found_in({"a log": b"stay %d" % min(secrets.ids)})
 
 
 def test_a_queued_experiment_runs_the_queued_code_on_the_checkouts_data(project, challenge):
