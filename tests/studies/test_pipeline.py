@@ -39,6 +39,14 @@ def contents(path):
     return {file.relative_to(path).as_posix(): file.read_bytes() for file in found}
 
 
+def learnt(path):
+    """A manifest also holds its model's figures on the test rows."""
+    return {
+        name: json.loads(content) | {"performance": None} if name == "manifest.json" else content
+        for name, content in contents(path).items()
+    }
+
+
 @pytest.fixture(scope="module")
 def programs(tmp_path_factory):
     folder = tmp_path_factory.mktemp("wheel")
@@ -74,12 +82,17 @@ def marked(project, tmp_path_factory):
     marked.add_remotes(home)
     marked.commit()
     cohort = pd.read_parquet(project.folder / files.COHORT)
-    table = leaks.with_markers(cohort[["age", "gender", "lactate_max", "sapsii", "died"]].head(600))
+    table = leaks.with_markers(cohort[["age", "gender", "heart_rate_mean", "sapsii", "died"]].head(600))
     # In the checkout, under a name that no rule foresees.
     table.to_csv(marked.folder / "Our cohort.CSV", index=False)
     (marked.folder / ".env").write_text(f"MIMIC_URL={marked.env['MIMIC_URL']}\n")
     marked.set(
         {
+            "icu.source": "table",
+            "icu.path": "Our cohort.CSV",
+            "icu.table.patient_id": "record",
+            "icu.table.severity_score": "sapsii",
+            "icu.table.subgroups": ["ward", "assay"],
             "leak.source": "table",
             "leak.path": "Our cohort.CSV",
             "leak.outcome": "died",
@@ -147,13 +160,14 @@ def test_another_process_repeats_every_byte_even_if_training_meets_other_test_ro
             if learns:
                 cohort.to_parquet(files.COHORT)
             import_module(STAGES[stage]["cmd"].replace("./stage ", "qhealth.studies.")).main()
-            if learns:
-                shutil.copyfile(project.folder / files.COHORT, files.COHORT)
+            read = learnt if learns else contents
             for output in outputs(stage):
                 scores_test_rows = learns and output.parent == files.TEST_RISKS
-                assert (contents(output) == contents(project.folder / output)) != scores_test_rows, output
-                if scores_test_rows:
-                    shutil.copyfile(project.folder / output, output)
+                assert (read(output) == read(project.folder / output)) != scores_test_rows, output
+            # Later stages are to meet what they met under DVC.
+            for output in [files.COHORT, *outputs(stage)] if learns else []:
+                for name, content in contents(project.folder / output).items():
+                    (output / name).write_bytes(content)
 
 
 def test_depth_reruns_only_the_circuits(deeper):
@@ -203,11 +217,11 @@ def test_a_fresh_clone_passes_review_without_data_and_scores_after_a_pull(marked
     assert contents(clone.folder / "models") == contents(marked.folder / "models")
 
     elsewhere = Project(tmp_path, programs)
-    pd.read_parquet(clone.folder / files.COHORT).to_csv(tmp_path / "rows.csv", index=False)
-    elsewhere.run("qhealth", "score", clone.folder / files.MODELS / "hqml", "rows.csv", "-o", "scores.csv")
     test = pd.read_parquet(marked.folder / files.TEST_RISKS / "hqml.parquet")
-    scores = pd.read_csv(tmp_path / "scores.csv", index_col="stay_id")
-    assert_allclose(scores.loc[test["stay_id"], "risk"], test["risk"], atol=1e-9)
+    rows = pd.read_parquet(clone.folder / files.COHORT).set_index("stay_id").loc[test["stay_id"]]
+    rows.to_csv(tmp_path / "rows.csv")
+    elsewhere.run("qhealth", "score", clone.folder / files.MODELS / "hqml", "rows.csv", "-o", "scores.csv")
+    assert_allclose(pd.read_csv(tmp_path / "scores.csv")["risk"], test["risk"], atol=1e-9)
 
 
 def test_no_marker_patient_model_or_password_is_published(marked):

@@ -204,6 +204,7 @@ def test_only_headline_files_are_dvc_metrics():
     allowed = {
         f"metrics/{study}{part}.json" for study in ("icu", "leak", "heat") for part in ("", "_verdict", "_cohort")
     }
-    stages = YAML(typ="safe").load(ROOT / "dvc.yaml")["stages"].values()
+    pipelines = [YAML(typ="safe").load(ROOT / name)["stages"] for name in ("dvc.yaml", "experiments/dvc.yaml")]
+    stages = [stage for pipeline in pipelines for stage in pipeline.values()]
     listed = {file for stage in stages for entry in stage.get("metrics", []) for file in entry}
     assert listed - allowed == {"metrics/leak_factors.json"}

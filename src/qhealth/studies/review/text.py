@@ -12,7 +12,7 @@ _WIDEST_COLUMN = 60
 _MOST_NAMES = 4
 
 
-def as_text(review: Review) -> str:
+def as_lines(review: Review) -> list[str]:
     """The most important comes first, since a long comment loses its end."""
     sections = [_lock(review)]
     if review.experiments_behind:
@@ -33,7 +33,7 @@ def as_text(review: Review) -> str:
         _unjudged([change for change in others if not _is_text(change)]),
         _details(review.details),
     ]
-    return "\n\n".join("\n".join(map(_printable, lines)) for lines in sections if lines)
+    return [line for lines in sections if lines for line in ("", *lines)][1:]
 
 
 def _lock(review: Review) -> list[str]:
@@ -132,8 +132,3 @@ def _table(header: list[str], rows: list[list[Any]], mark: str = " ") -> list[st
 
 def _cell(value: Any) -> str:
     return "-" if value is None else str(value)
-
-
-def _printable(line: str) -> str:
-    """A line break in a user's text could forge a line of the review, and an escape code could hide one."""
-    return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in line)
