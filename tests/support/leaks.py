@@ -16,7 +16,7 @@ _HARMLESS = ("params.checked", "fingerprint.txt")
 
 
 def with_markers(table):
-    """Add what must never come out: ids, free text, a ward that three patients share, and two patients' extremes."""
+    """Add what must never come out: ids, free text, sites, a ward of three patients, and two extreme values."""
     rows = np.arange(len(table))
     assay = np.random.default_rng(0).normal(5e8, 5e7, len(table)).round(2)
     assay[:2] = HIGHEST, LOWEST
@@ -24,6 +24,7 @@ def with_markers(table):
         record=[f"{TEXT}-record-{row}" for row in rows],
         note=[f"{TEXT} note {row}" for row in rows],
         ward=np.where(rows < 3, f"{TEXT}-ward", np.where(rows % 2, "north", "south")),
+        site=[f"{TEXT}-site-{row % 3}" for row in rows],
         assay=assay,
     )
 
