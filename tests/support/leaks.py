@@ -66,8 +66,8 @@ class Secrets:
                 self.columns[f"{name}:{column}", len(self.columns)] = telling
 
     def found_in(self, places):
-        """`places` maps a name to its bytes. Returns {what was found: where}."""
-        return {kind: place for place, content in places.items() for kind in self._kinds(content)}
+        """`places` maps a name to its bytes. Returns {what was found: its first place}."""
+        return {kind: place for place, content in reversed(places.items()) for kind in self._kinds(content)}
 
     def _kinds(self, content):
         lower = content.lower()
