@@ -54,7 +54,9 @@ icu:
 
   circuit: # of hqml and quantum_only
     qubits: 4
-    input_scales: [0.01, 0.02] # standard deviations to give the inputs; the best on validation rows is kept; [] for none
+    # Standard deviations to give the inputs; the best on validation rows is kept. [] leaves the inputs as they are.
+    input_scales: [0.01, 0.02]
+    epoch_rows: 23254 # a smaller training set is repeated to about this many in each epoch; the paper's size
     feature_map: zz # zz, pauli, iqp, amplitude, angle or random
     entangle: true # false leaves out every gate between qubits
     train_angles: true
@@ -89,6 +91,55 @@ icu:
 
   logistic:
     c: 0.1 # inverse strength of the L2 penalty
+
+  # The next five also take the series summaries, as normal scores, and ignore `preprocess` and `imbalance`.
+  hybrid:
+    members: 4 # each starts from its own random weights; their log-odds are averaged
+    hidden: 64
+    qubits: 4
+    uploads: 2 # of one value to each qubit, each followed by model.depth layers
+    input_dropout: 0.2
+    dropout: 0.2
+    learning_rate: 0.003 # falls along a cosine, to zero at max_epochs
+    weight_decay: 0.03
+    batch_size: 256
+    max_epochs: 12
+    patience: 12 # epochs without a better validation log loss
+
+  tabm:
+    members: 8
+    hidden: 64
+    blocks: 2
+    embedding: 0 # numbers that stand for each feature; 0 passes it on as it is
+    input_dropout: 0.0
+    dropout: 0.1
+    learning_rate: 0.003
+    weight_decay: 0.008
+    batch_size: 256
+    max_epochs: 9
+    patience: 9
+
+  xgboost_rich:
+    trees: 2000 # at most
+    max_depth: 6
+    learning_rate: 0.03
+    subsample: 0.8
+    column_subsample: 0.1
+    min_child_weight: 3.0
+    l2: 30.0
+    bins: 32
+    patience: 100 # trees without a better validation log loss
+
+  logistic_rich:
+    c: 0.005
+
+  ensemble:
+    evenness: 50.0 # pulls the four weights towards each other; 0 leaves them free
+
+  refit: false # true fits models again on all rows, into models/icu_refit; metrics stay the held-out test's
+  refitting:
+    models: [ensemble, hybrid, tabm, xgboost_rich, logistic_rich]
+    folds: 5 # give the number of trees or epochs, the stack's weights, the calibration and the threshold
 
   bootstrap_samples: 1000
 
@@ -177,8 +228,32 @@ heat:
   bootstrap_samples: 2000
 
 experiments: # on the ICU cohort, and only on request: dvc repro experiments/dvc.yaml
+  ablation_seeds: 3 # each variant is trained from this many, starting at `seed`
+  depth: [1, 2, 3, 4, 5]
+  feature_map: [zz, pauli, iqp, amplitude, angle]
+  latent: [4, 8, 12, 16, 20, 24, 32]
+  imbalance: [none, class_weights, undersampling, focal_loss, smote]
+  qubits: [2, 3, 4, 5, 6, 7, 8]
+  training_fraction: [0.1, 0.2, 0.4, 0.7, 1.0]
+  components: [no_recalibration, no_input_scaling, no_head, no_pretraining, random_encoding, missingness_rule]
+  noise: [0.0, 0.0001, 0.0005, 0.001, 0.002, 0.01]
+  shots: [16, 64, 256, 1024, 4096]
+  controls:
+    seeds: 5
+  gradients:
+    qubits: [2, 3, 4, 5, 6, 7, 8]
+    depths: [1, 2, 3, 4, 5, 10]
+    draws: 500 # of random angles, for each circuit
+
   cross_validation:
     folds: 5
+
+  compare: # each fold's validation rows choose between a model's settings under `icu` and these changes to them
+    folds: 5
+    hybrid: [{weight_decay: 0.015}]
+    tabm: [{weight_decay: 0.004}]
+    xgboost_rich: [{max_depth: 4}]
+    logistic_rich: [{c: 0.015}]
 
   tuning: # every combination, beside the settings above; the best on validation rows is kept
     # The baselines' grids are the paper's. Each quantum setting is fitted at every input scale: 24 fits to XGBoost's 27.

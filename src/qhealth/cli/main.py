@@ -11,6 +11,7 @@ from qhealth.cli.extract import extract
 from qhealth.cli.fetch import fetch
 from qhealth.cli.init import init
 from qhealth.cli.load_mimic import load_mimic
+from qhealth.cli.report import report
 from qhealth.cli.review import review
 from qhealth.cli.score import score
 from qhealth.cli.terminal import printable
@@ -24,7 +25,7 @@ app = typer.Typer(
     # A traceback with local variables would print patients' values.
     pretty_exceptions_enable=False,
 )
-for command in (init, score, describe, validate, extract, fetch, load_mimic, review):
+for command in (init, score, describe, validate, report, extract, fetch, load_mimic, review):
     app.command()(command)
 
 

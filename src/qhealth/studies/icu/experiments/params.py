@@ -5,8 +5,10 @@ from typing import Annotated, TypeVar
 from pydantic import Field, PositiveFloat, PositiveInt
 
 from qhealth.models.leak_settings import Folds
+from qhealth.models.rich_settings import CompareSettings
 from qhealth.models.settings import Depth, Fraction
 from qhealth.schema import Record
+from qhealth.studies.icu.experiments.ablation_params import AblationParams
 
 Value = TypeVar("Value")
 Grid = Annotated[list[Value], Field(min_length=1)]
@@ -60,7 +62,8 @@ class CostSettings(Record):
     repeats: PositiveInt
 
 
-class ExperimentParams(Record):
+class ExperimentParams(AblationParams):
     cross_validation: CrossValidationSettings
+    compare: CompareSettings
     tuning: TuningGrids
     cost: CostSettings
