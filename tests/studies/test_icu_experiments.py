@@ -127,7 +127,7 @@ def test_cross_validation_learns_preprocessing_in_each_fold_and_ignores_the_test
     assert metrics["logistic"]["auroc"] == pytest.approx(np.mean(aurocs), abs=1e-4)
     assert metrics["logistic"]["auroc_sd"] == pytest.approx(np.std(aurocs, ddof=1), abs=1e-4)
     lead = metrics["hqml"]["auroc"] - metrics["xgboost"]["auroc"]
-    assert metrics["hqml_vs_xgboost"]["value"] == pytest.approx(lead, abs=2e-4)
+    assert metrics["hqml_vs_xgboost"]["difference"] == pytest.approx(lead, abs=2e-4)
     assert (metrics["patients"], list(points["model"])) == (720, list(NAMES))
 
     spoil_test_rows(cohort)

@@ -57,7 +57,10 @@ def main() -> None:
         verdict=against_xgboost(lead.value, lead.low, lead.high),
         metrics={"folds": folds, "patients": cohort["subject_id"].nunique()}
         | models
-        | {f"hqml_vs_{name}": lead._asdict() for name, lead in leads.items()},
+        | {
+            f"hqml_vs_{name}": {"difference": value, "difference_low": low, "difference_high": high, "p": p}
+            for name, (value, low, high, p, _) in leads.items()
+        },
     )
 
 
