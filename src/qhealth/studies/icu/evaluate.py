@@ -13,7 +13,20 @@ from qhealth.studies.icu.held_out import read_test_risks
 from qhealth.studies.metrics import write_metrics, write_plot
 from qhealth.studies.stage import Seed, param, run
 
-NAMES = ("hqml", "quantum_only", "xgboost", "random_forest", "logistic", "dnn", "saps2")
+NAMES = (
+    "hqml",
+    "quantum_only",
+    "xgboost",
+    "random_forest",
+    "logistic",
+    "dnn",
+    "saps2",
+    "hybrid",
+    "tabm",
+    "xgboost_rich",
+    "logistic_rich",
+    "ensemble",
+)
 _CURVES = {"roc": roc_curve, "precision_recall": precision_recall_curve, "calibration": calibration_curve}
 
 
