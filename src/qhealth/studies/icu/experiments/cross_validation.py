@@ -42,7 +42,7 @@ def main() -> None:
         run_tasks("cross_validation", _score, tasks, (prepared, settings)), pd.MultiIndex.from_tuples(tasks)
     )
 
-    models = {name: _summary(scores.xs(name), folds) for name in names}
+    models = {name: _summary(scores.loc[[name]], folds) for name in names}
     aurocs = {name: scores["auroc"].xs(name).to_numpy() for name in names}
     leads = {name: fold_mean(aurocs["hqml"] - aurocs[name], folds) for name in names if name != "hqml"}
     points = pd.DataFrame(models).T
@@ -78,7 +78,7 @@ def _score(task: tuple[str, int], shared: tuple[Sequence[Prepared], Settings]) -
 
 
 def _summary(scores: pd.DataFrame, folds: int) -> dict[str, float]:
-    summary = {}
+    summary: dict[str, float] = {}
     for metric in scores.columns:
         mean = fold_mean(scores[metric].to_numpy(), folds)
         summary |= {metric: mean.value, f"{metric}_low": mean.low, f"{metric}_high": mean.high}
