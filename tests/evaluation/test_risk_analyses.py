@@ -233,3 +233,11 @@ def test_the_verdict_names_the_best_of_each_side_and_leaves_the_ensemble_out():
     assert picked == [["hybrid", "tabm", "helps"], ["hqml", "xgboost", "worse"]]
     assert f"{metrics.roc_auc_score(test.outcome, test.risks['tabm']):.3f} for tabm" in verdict["summary"]
     assert "simulated" in verdict["summary"]
+
+
+def test_a_lead_that_only_the_uncorrected_interval_shows_is_no_verdict_and_says_why():
+    rng = np.random.default_rng(0)
+    verdicts = (icu_verdict(held_out(rng, hqml=0, quantum_only=0, hybrid=1.3, xgboost=1), "table") for _ in range(50))
+    narrow = next(verdict for verdict in verdicts if 0 < verdict["best"]["difference_low"] < 0.005)
+    assert narrow["best"]["verdict"] == "no evidence that it helps"
+    assert "could still be chance" in narrow["summary"]

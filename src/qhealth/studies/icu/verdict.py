@@ -14,7 +14,7 @@ _PAPERS_BASELINES = ("xgboost", "random_forest", "logistic", "dnn", "saps2")
 _HEADLINES = {
     "helps": "A quantum model ranked patients better than every classical one.",
     "worse": "The best quantum model ranked patients worse than a classical one.",
-    "no evidence that it helps": "There is no evidence that a quantum model ranks patients better than classical ones.",
+    "no evidence that it helps": "No quantum model was shown to rank patients better than the classical ones.",
 }
 _PHRASES = {
     "helps": "a quantum model beat every classical model",
@@ -39,6 +39,8 @@ def icu_verdict(test: HeldOut, source: str) -> dict[str, Any]:
         _HEADLINES[best["verdict"]],
         f"On {len(test.outcome):,} held-out stays the best quantum model, {best['quantum']}, had {in_words(best)}.",
     ]
+    if best["verdict"] == "no evidence that it helps" and best["difference_low"] * best["difference_high"] > 0:
+        sentences.append("That could still be chance, since each is the best of several models on these same stays.")
     if (paper["quantum"], paper["classical"]) != (best["quantum"], best["classical"]):
         sentences.append(f"Among the paper's own models, hqml had {in_words(paper)}.")
     if best["verdict"] == "helps":
