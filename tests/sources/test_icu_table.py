@@ -61,6 +61,11 @@ def test_a_rare_value_stays_a_level_so_that_its_rows_can_be_scored(read, table):
     assert next(column.levels for column in cohort.inputs if column.name == "gender") == ("F", "M", "X")
 
 
+def test_a_no_break_space_makes_no_new_level(read, table):
+    wards = np.resize(["ward 1", "Ward\u00a01", "ward 2"], 600)
+    assert read(table.assign(ward=wards)).table["ward"].nunique() == 2
+
+
 def test_a_patient_is_one_patient_however_the_id_is_spelt(read, table):
     ids = [spelling.format(k) for k in range(200) for spelling in ("{}", "00{}", "{}.0")]
     assert set(read(table.assign(chart=ids), patient_id="chart").table["subject_id"].value_counts()) == {3}

@@ -1,6 +1,7 @@
 """The whole ICU study on a user's table, in process."""
 
 import json
+import re
 import shutil
 from importlib import import_module
 from pathlib import Path
@@ -8,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from ruamel.yaml import YAML
 from sklearn.metrics import recall_score, roc_auc_score
 from support import patients
 from support.project import SMALL, set_params
@@ -95,3 +97,16 @@ def test_a_built_in_source_has_twelve_subgroups_and_ethnicity(simulated_icu):
     ages = cohort.table["age"].groupby(groups["age"])
     assert ages.size()["50 to 70"] == cohort.table["age"].between(50, 70).sum()
     assert groups["severity"].value_counts(normalize=True).between(0.25, 0.42).all()
+
+
+def test_the_guides_example_reads_its_table(made_up_cohort, tmp_path, monkeypatch):
+    example = (ROOT / "docs/own-table.md").read_text().split("```")[1]
+    changes = {key: YAML(typ="safe").load(value) for key, value in re.findall(r"-S '?([\w.]+)=([^\s']+)", example)}
+    names = {"died": "Relapse", "stay_id": "Chart", "gender": "Sex", "care_unit": "Site", "true_risk": "Length of stay"}
+    made_up_cohort.rename(columns=names).to_csv(tmp_path / "cohort.csv", index=False)
+    (tmp_path / "checkout").mkdir()
+    monkeypatch.chdir(tmp_path / "checkout")
+    set_params(Path(shutil.copy(ROOT / "params.yaml", ".")), changes)
+    run("fingerprint", "extract")
+    facts = files.CohortFacts.read(files.COHORT_FACTS)
+    assert (len(facts.inputs), [column.name for column in facts.subgroups]) == (8, ["sex", "site"])
