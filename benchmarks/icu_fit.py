@@ -1,4 +1,4 @@
-"""Times MICE and a whole HQML fit at the ICU paper's size, on simulated patients: python -m benchmarks.icu_fit"""
+"""Times a whole HQML fit at the ICU paper's size, on simulated patients: python -m benchmarks.icu_fit"""
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -6,7 +6,6 @@ from time import perf_counter
 
 import numpy as np
 
-from qhealth.features.mice import Mice
 from qhealth.features.preprocess import Preprocessor
 from qhealth.models.encoder import pretrain_encoder
 from qhealth.models.estimator import Rows
@@ -15,7 +14,7 @@ from qhealth.sources.simulated_icu.cohort import simulate_cohort
 from qhealth.studies.params import Params
 from qhealth.studies.stage import param
 
-TRAIN, VALIDATION, WIDTH, EPOCHS = 23_254, 7_623, 87, 49
+TRAIN, VALIDATION, EPOCHS = 23_254, 7_623, 49
 
 
 def report(job, work):
@@ -34,9 +33,6 @@ def main():
         cohort = simulate_cohort(Path(folder), 32_000, seed=0)
     tables = cohort.table[:TRAIN], cohort.table[TRAIN : TRAIN + VALIDATION]
     print("| job | first in its process | again |\n|---|---|---|")
-
-    holed = tables[0][[column.name for column in cohort.inputs if column.kind != "category"][:WIDTH]].to_numpy()
-    report(f"MICE, fit and transform, {holed.shape}", lambda: Mice.fit(holed, 5, 5, rng).transform(holed))
 
     preprocessor = Preprocessor.fit(tables[0], cohort.inputs, icu.preprocess, rng)
     train, validation = (

@@ -46,7 +46,7 @@ def jitted_step(
     `widths` are the most qubits in a fused block of shared gates and of per-row gates. `scan` loops over equal
     layers. `shard` splits the rows over the cores. `chunk` is the most rows that a core takes at once.
     """
-    row = _row_function(library, gate_list(case.circuit), widths, scan)
+    row = row_function(library, gate_list(case.circuit), widths, scan)
 
     def job(inputs: Any, weights: Any, cotangent: Any) -> tuple[Any, Any, Any]:
         if chunk and len(inputs) > chunk:
@@ -76,7 +76,7 @@ def jitted_step(
     return lambda: jax.block_until_ready(compiled(*arrays))
 
 
-def _row_function(
+def row_function(
     library: Library, gates: list[Gate], widths: tuple[int, int] | None, scan: bool
 ) -> Callable[[Any, Any], Any]:
     def operations(part: list[Gate]) -> list[Gate | Block]:

@@ -1,0 +1,1 @@
+"""Each feature at three sizes, beside what a user would use instead."""
