@@ -1,5 +1,6 @@
 """What every stage needs: its params, the user's checkout, safe writing, and a plain message when it fails."""
 
+import gc
 import os
 import sys
 from collections.abc import Callable, Iterator
@@ -19,6 +20,10 @@ PARAMS_FILE = Path("params.yaml")
 
 
 def run(stage: Callable[[], None]) -> None:
+    if not gc.isenabled():
+        # `./stage` turned it off for the imports. What they made stays, so no collection need look at it again.
+        gc.freeze()
+        gc.enable()
     try:
         stage()
     except (InputError, OSError) as error:
