@@ -6,7 +6,7 @@ import sys
 
 import pytest
 from ruamel.yaml import YAML
-from support.stage_code import PIPELINES, ROOT, code_of, params_of
+from support.stage_code import PIPELINES, ROOT, code_of, code_under, params_of
 
 DEFAULT, EXPERIMENTS = (YAML(typ="safe").load(pipeline)["stages"] for pipeline in PIPELINES)
 STAGES = DEFAULT | EXPERIMENTS
@@ -29,7 +29,7 @@ def leaves(params, prefix=""):
 @pytest.mark.parametrize("stage", STAGES)
 def test_stage_depends_on_exactly_the_code_that_it_imports(stage):
     deps = [ROOT / dep for dep in STAGES[stage]["deps"] if dep.startswith("src/")]
-    declared = {file for dep in deps for file in (dep.rglob("*.py") if dep.is_dir() else [dep])}
+    declared = {file for dep in deps for file in code_under(dep)}
     assert declared == set(code_of(module_of(stage))), "run `make deps`"
 
 

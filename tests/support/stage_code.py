@@ -28,8 +28,19 @@ def imports_and_calls(path):
     return [node for node in nodes if isinstance(node, ast.Import | ast.ImportFrom | ast.Call)]
 
 
+@cache
+def has_code(path):
+    """A bare docstring changes no result, and DVC rewrites every dependency in its lock file after each stage."""
+    tree = ast.parse(path.read_text(encoding="utf-8"))
+    return len(tree.body) > (ast.get_docstring(tree) is not None)
+
+
+def code_under(path):
+    return set(filter(has_code, path.rglob("*.py") if path.is_dir() else [path]))
+
+
 def code_of(module):
-    """Each of our files that the module imports, directly or not and inside functions too, with what it calls."""
+    """Each file of our code that the module imports, directly or not and inside functions too, with what it calls."""
     found, waiting = {}, [module]
     while waiting:
         name = waiting.pop()
@@ -44,7 +55,7 @@ def code_of(module):
             elif isinstance(node, ast.ImportFrom):
                 assert not node.level, f"{path} has a relative import"
                 waiting += [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
-    return found
+    return {path: nodes for path, nodes in found.items() if has_code(path)}
 
 
 def params_of(module):
@@ -60,6 +71,6 @@ def params_of(module):
 def shortest_deps(module):
     """The module's files as dvc.yaml lists them: a package that is used whole stands as its folder."""
     files = set(code_of(module))
-    whole = {path.parent for path in files if set(path.parent.rglob("*.py")) <= files}
+    whole = {path.parent for path in files if code_under(path.parent) <= files}
     deps = {next((folder for folder in reversed(path.parents) if folder in whole), path) for path in files}
     return sorted(dep.relative_to(ROOT).as_posix() for dep in deps)
