@@ -1,5 +1,6 @@
 # `make deps` writes each stage's "# code" list from its imports, and a test holds the lists to them.
 # What describes patients, or was fitted on them, goes only to the remote named `restricted`.
+# Only headline files are `metrics`, so that `dvc metrics diff` stays short. `qhealth review` reads the rest too.
 
 stages:
   params_check:
@@ -64,7 +65,7 @@ stages:
       ]
     outs:
       - data/icu/cohort.parquet: {remote: restricted}
-      - data/icu/cohort.json
+      - data/icu/cohort.json: {remote: restricted}
     metrics:
       - metrics/icu_cohort.json: {cache: false}
 
@@ -118,7 +119,6 @@ stages:
       ]
     outs:
       - data/icu/encoder: {remote: restricted}
-    metrics:
       - metrics/icu_encoder.json: {cache: false}
 
   icu_train_hqml:
@@ -462,9 +462,9 @@ stages:
       - metrics/plots/icu_roc.csv: {cache: false}
       - metrics/plots/icu_precision_recall.csv: {cache: false}
       - metrics/plots/icu_calibration.csv: {cache: false}
+      - metrics/icu_delong.json: {cache: false}
     metrics:
       - metrics/icu.json: {cache: false}
-      - metrics/icu_delong.json: {cache: false}
 
   icu_describe:
     desc: Tabulate the cohort's flow and baseline
@@ -489,6 +489,7 @@ stages:
     params: [seed, icu.bootstrap_samples]
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/test_risks, models/icu,
+      metrics/icu.json,
       # code
       stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation/__init__.py,
       src/qhealth/evaluation/association.py, src/qhealth/evaluation/baseline.py, src/qhealth/evaluation/calibration.py,
@@ -811,7 +812,6 @@ stages:
       ]
     outs:
       - data/heat/weeks: {remote: restricted}
-    metrics:
       - metrics/heat_data.json: {cache: false}
 
   heat_train_classical:
@@ -909,10 +909,37 @@ stages:
       - metrics/plots/heat_residuals.csv: {cache: false}
       - metrics/plots/heat_predicted_observed.csv: {cache: false}
       - metrics/plots/heat_weekly_risk.csv: {cache: false}
-    metrics:
-      - metrics/heat.json: {cache: false}
       - metrics/heat_paired.json: {cache: false}
       - metrics/heat_totals.json: {cache: false}
+    metrics:
+      - metrics/heat.json: {cache: false}
+
+  # It shows metrics/experiments too, but cannot depend on them, or `dvc repro` would run every experiment.
+  report:
+    desc: Write the HTML report and its figures
+    cmd: ./stage report
+    params: [{params.yaml: null}]
+    deps: [
+      metrics/icu.json, metrics/icu_cohort.json, metrics/icu_delong.json, metrics/icu_encoder.json,
+      metrics/icu_verdict.json, metrics/leak_cohort.json, metrics/leak_factors.json, metrics/leak_table.json,
+      metrics/leak_validation.json, metrics/leak_verdict.json, metrics/heat.json, metrics/heat_data.json,
+      metrics/heat_paired.json, metrics/heat_totals.json, metrics/tables/icu_flow.csv, metrics/tables/icu_baseline.csv,
+      metrics/tables/icu_calibration.csv, metrics/tables/icu_decisions.csv, metrics/tables/icu_pairs.csv,
+      metrics/tables/icu_subgroups.csv, metrics/tables/icu_fairness.csv, metrics/tables/icu_importance.csv,
+      metrics/tables/icu_interactions.csv, metrics/plots/icu_roc.csv, metrics/plots/icu_precision_recall.csv,
+      metrics/plots/icu_calibration.csv, metrics/plots/icu_decision_curve.csv, metrics/plots/leak_roc.csv,
+      metrics/plots/leak_convergence.csv, metrics/plots/leak_mcnemar.csv, metrics/plots/leak_importance.csv,
+      metrics/plots/heat_residuals.csv, metrics/plots/heat_predicted_observed.csv, metrics/plots/heat_weekly_risk.csv,
+      # code
+      stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation/__init__.py,
+      src/qhealth/evaluation/means.py, src/qhealth/evaluation/ranking.py, src/qhealth/evaluation/verdict.py,
+      src/qhealth/progress.py, src/qhealth/quantum/__init__.py, src/qhealth/quantum/circuits.py,
+      src/qhealth/quantum/leak_circuits.py, src/qhealth/quantum/sequential.py, src/qhealth/report,
+      src/qhealth/studies/__init__.py, src/qhealth/studies/diagrams.py, src/qhealth/studies/metrics.py,
+      src/qhealth/studies/recorded.py, src/qhealth/studies/report.py, src/qhealth/studies/stage.py,
+      ]
+    outs:
+      - report: {persist: true} # or the run cache would bring back a page without the later experiments
 
 plots:
   - metrics/plots/icu_roc.csv:
