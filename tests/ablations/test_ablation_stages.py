@@ -110,7 +110,10 @@ def test_the_default_differs_from_itself_by_nothing_and_few_shots_or_raw_risks_d
     default = points("depth").iloc[0]
     assert default[["auroc_difference_low", "auroc_difference_high", "auroc_difference_p"]].tolist() == [0, 0, 1]
     assert points("shots")["auroc_difference"].iloc[0] < 0
-    assert "Brier score alone is worse for no_recalibration" in Path("metrics/experiments/components.json").read_text()
+    assert (
+        "Brier score alone is worse for components = no_recalibration"
+        in Path("metrics/experiments/components.json").read_text()
+    )
 
 
 @pytest.mark.parametrize(

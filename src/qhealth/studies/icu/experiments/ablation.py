@@ -1,6 +1,6 @@
 """From a table of compared variants to an experiment's verdict, metrics and plot."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
@@ -14,18 +14,18 @@ _NOT_METRICS = ["label", "series", "model", "is_default", "params", "chosen"]
 
 def write_ablation(name: str, title: str, table: pd.DataFrame, seeds: int, *, choose: bool = False) -> None:
     """With `choose`, the verdict names the HQML variant that did best on the validation rows."""
-    hqml = table[table["model"] == "hqml"]
-    sentences = _differences(hqml[~hqml["is_default"]])
+    hqml, setting, sentences = table[table["model"] == "hqml"], name.replace("_", " "), []
     if choose:
         table = table.assign(chosen=table.index == hqml["validation_auroc"].idxmax())
         best = table[table["chosen"]].iloc[0]
-        gain = (
-            "the default" if best["is_default"] else f"whose test AUROC differs by {interval(best, 'auroc_difference')}"
+        gain = f"whose test AUROC differs from the default's by {interval(best, 'auroc_difference')}"
+        sentences.append(
+            f"Validation rows favour {setting} = {best['label']}, {'the default' if best['is_default'] else gain}."
         )
-        sentences.insert(0, f"Validation rows favour {best['label']}, {gain}.")
+    sentences += _differences(hqml[~hqml["is_default"]], setting)
     for model, rival in table[table["model"] != "hqml"].groupby("model", sort=False):
-        ahead, behind = _clear(rival, "hqml_lead")
-        sentences.append(f"HQML is above {model} at {_listed(ahead)}, and below it at {_listed(behind)}.")
+        leads = _clauses(rival, "hqml_lead", setting, str(model))
+        sentences.append(f"HQML is {leads or f'not shown to differ from {model}'}.")
     write_variants(name, title, table, " ".join(sentences), {"seeds": seeds})
 
 
@@ -52,20 +52,31 @@ def interval(row: pd.Series, key: str) -> str:
     return f"{row[key]:+.3f} (95% CI {row[f'{key}_low']:+.3f} to {row[f'{key}_high']:+.3f})"
 
 
-def _differences(variants: pd.DataFrame) -> list[str]:
-    higher, lower = _clear(variants, "auroc_difference")
-    sentences = [f"Test AUROC is above the default's for {_listed(higher)}, and below it for {_listed(lower)}."]
-    if miscalibrated := [label for label in _clear(variants, "brier_difference")[0] if label not in lower]:
-        sentences.append(f"The Brier score alone is worse for {_listed(miscalibrated)}.")
+def _differences(variants: pd.DataFrame, setting: str) -> list[str]:
+    clauses = _clauses(variants, "auroc_difference", setting, "the default's")
+    sentences = [
+        f"Test AUROC is {clauses}." if clauses else "No variant's test AUROC is shown to differ from the default's."
+    ]
+    brier_alone = (_signs(variants, "brier_difference") > 0) & (_signs(variants, "auroc_difference") >= 0)
+    if brier_alone.any():
+        sentences.append(f"The Brier score alone is worse {_where(variants, brier_alone, setting)}.")
     return sentences
 
 
-def _clear(rows: pd.DataFrame, key: str) -> tuple[list[str], list[str]]:
-    """The rows in which this is above zero, and below zero, after Bonferroni's correction for their number."""
+def _signs(rows: pd.DataFrame, key: str) -> pd.Series:
+    """1 or -1 where this is clearly above or below zero, after Bonferroni's correction for the rows, and else 0."""
+    return (2 * (rows[key] > 0) - 1) * (rows[f"{key}_p"] * len(rows) < LEVEL)
+
+
+def _clauses(rows: pd.DataFrame, key: str, setting: str, rival: str) -> str:
+    sides = {"above": _signs(rows, key) > 0, "below": _signs(rows, key) < 0}
+    return "; and ".join(
+        f"{side} {rival} {_where(rows, which, setting)}" for side, which in sides.items() if which.any()
+    )
+
+
+def _where(rows: pd.DataFrame, which: pd.Series, setting: str) -> str:
+    if len(rows) > 1 and which.all():
+        return "at every setting"
     names = rows["label"].astype(str) + (" " + rows["series"]).where(rows["series"] != rows["model"], "")
-    significant = rows[f"{key}_p"] * len(rows) < LEVEL
-    return list(names[significant & (rows[key] > 0)]), list(names[significant & (rows[key] < 0)])
-
-
-def _listed(labels: Sequence[str]) -> str:
-    return ", ".join(labels) or "none"
+    return f"for {setting} = {', '.join(names[which])}"
