@@ -39,7 +39,7 @@ def test_a_part_of_one_study_on_real_data(tmp_path):
     relabel(tmp_path, "published (reconstructed)", "table")
     page = report()
     assert "ICU mortality Not run." in page
-    assert "Anastomotic leak No evidence that quantum helps. Data: the user's own table." in page
+    assert "Own table (Anastomotic leak study) No evidence that quantum helps. Data: the user's own table." in page
     assert "Not measured yet, and so left out: leak_table.json" in page
     assert "SIMULATED" not in page
     assert "RECONSTRUCTED" not in page

@@ -96,6 +96,13 @@ def test_any_experiment_is_drawn_with_all_its_settings(metrics, settings, shown)
     assert made.table.cells.loc[shown[0]].to_dict() == {"AUROC": "0.800 (0.700 to 0.900)", "Seconds": "12"}
 
 
+def test_quantum_keeps_its_colour_in_an_experiment(metrics):
+    points = pd.DataFrame({"control": ["a", "b"], "auroc": 0.8, "series": ["quantum", "classical"]})
+    write_experiment("x", title="T", source="mimic", x="control", y="auroc", points=points, verdict="V", metrics={})
+    drawn = [line.get_color() for line in experiment(metrics, "x").chart.figure.axes[0].lines]
+    assert drawn == [look.color for look in looks(["hqml", "xgboost"]).values()]
+
+
 @pytest.mark.parametrize(
     "series",
     [

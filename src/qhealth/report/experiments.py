@@ -11,11 +11,24 @@ from qhealth.report import charts
 from qhealth.report.content import Chart, Table
 from qhealth.report.metrics import Metrics
 from qhealth.report.source import Source
-from qhealth.report.words import estimate, family, heading, model_name, number
+from qhealth.report.words import CLASSICAL, QUANTUM, estimate, family, heading, model_name, number, p_value
 
 # Values that span more than this factor need a logarithmic or an evenly stepped axis.
 _WIDE_SPAN = 50
 _MOST_TICKS = 9
+_IN_PAPER = {
+    "cross_validation": "Figure 5a",
+    "imbalance": "Figure 5b",
+    "training_fraction": "Figure 10",
+    "qubits": "Section 4.7",
+    "depth": "Figure 12",
+    "feature_map": "Figure 13a",
+    "latent": "Figure 13b",
+    "components": "Table 4",
+    "ablations": "Figure 14a",
+    "noise": "Figure 14b",
+    "cost": "Table 5",
+}
 
 
 class Experiment(NamedTuple):
@@ -31,10 +44,11 @@ def experiment(metrics: Metrics, name: str) -> Experiment:
     x, y, source = described["x"], described["y"], Source(described["source"])
     if points["series"].nunique() == 1:
         points["series"] = ""
+    points["series"] = points["series"].map(_series)
     if points["low"].equals(points["high"]):
         points = points.drop(columns=["low", "high"])
-    chart = Chart(f"experiment_{name}", described["title"], "", source, _figure(points, x, y))
-    table = Table("Its figures", "", source, _cells(points, x, y), folded=True)
+    chart = Chart(f"experiment_{name}", described["title"], "", source, _figure(points, x, y), _IN_PAPER.get(name, ""))
+    table = Table("The numbers", "", source, _cells(points, x, y), folded=True)
     return Experiment(name, described["verdict"], chart, table)
 
 
@@ -62,11 +76,13 @@ def _figure(points: pd.DataFrame, x: str, y: str) -> Figure:
 
 def _cells(points: pd.DataFrame, x: str, y: str) -> pd.DataFrame:
     points = points.drop(columns=[f"{y}_low", f"{y}_high"], errors="ignore")
-    points = points.rename(columns={"low": f"{y}_low", "high": f"{y}_high"})
+    points = points.rename(columns={"low": f"{y}_low", "high": f"{y}_high"}).dropna(axis=1, how="all")
     cells = {"Series": points["series"].map(_name)} if points["series"].any() else {}
     for key in points.columns.drop([x, "series", "source"]):
         if not _is_number(points[key]):
             cells[heading(key)] = points[key].map(_name)
+        elif key.endswith("_p"):
+            cells[heading(key)] = points[key].map(p_value)
         elif not (key.endswith(("_low", "_high")) and key.rpartition("_")[0] in points):
             whole = (points[key].dropna() % 1 == 0).all()
             spec = ",.0f" if whole else ",.1f" if points[key].abs().median() > 10 else ".3f"
@@ -78,6 +94,13 @@ def _cells(points: pd.DataFrame, x: str, y: str) -> pd.DataFrame:
 
 def _is_number(values: pd.Series) -> bool:
     return is_numeric_dtype(values) and not is_bool_dtype(values)
+
+
+def _series(name: str) -> str:
+    """Models and families keep the names that give them their colours."""
+    if name.capitalize() in (QUANTUM, CLASSICAL):
+        return name.capitalize()
+    return name if model_name(name) != name else _name(name)
 
 
 def _name(value: object) -> str:

@@ -32,6 +32,12 @@ class Section:
     absent: list[str] = field(default_factory=list)
 
     @property
+    def title(self) -> str:
+        """A user's table may be about anything."""
+        own = any(source.key == "table" for source in self.sources)
+        return f"Own table ({self.study.title} study)" if own else self.study.title
+
+    @property
     def sources(self) -> list[Source]:
         """More than one, if only some of its stages were run again on other data."""
         found = [part.source for part in [self.verdict, *self.exhibits] if part and part.source]
@@ -98,7 +104,7 @@ def _if_measured(absent: list[str], subject: str) -> Iterator[None]:
 
 def _made_up(sections: Sequence[Section], experiments: Sequence[Experiment]) -> dict[str, list[str]]:
     """For each kind of made-up data, the parts of the page that rest on it."""
-    parts = [(section.study.title, source) for section in sections for source in section.sources]
+    parts = [(section.title, source) for section in sections for source in section.sources]
     parts += [("Experiments", each.table.source) for each in experiments]
     titles: dict[str, list[str]] = {}
     for title, label in dict.fromkeys((title, mark.label) for title, source in parts for mark in source.made_up):

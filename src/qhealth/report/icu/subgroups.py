@@ -37,7 +37,10 @@ def performance(metrics: Metrics) -> Iterator[Exhibit]:
             ],
             axis=1,
         )
-        title, note = f"{model_name(str(model))} by subgroup", "With 95% intervals. Small groups are pooled."
+        title, note = (
+            f"{model_name(str(model))} by subgroup",
+            "With 95% intervals. Small groups are pooled or withheld.",
+        )
         yield Table(title, note, source, cells, "Table 3", folded=model != "hqml")
 
 
