@@ -933,10 +933,11 @@ stages:
       # code
       stage, src/qhealth/__init__.py, src/qhealth/errors.py, src/qhealth/evaluation/__init__.py,
       src/qhealth/evaluation/means.py, src/qhealth/evaluation/ranking.py, src/qhealth/evaluation/verdict.py,
-      src/qhealth/progress.py, src/qhealth/quantum/__init__.py, src/qhealth/quantum/circuits.py,
-      src/qhealth/quantum/leak_circuits.py, src/qhealth/quantum/sequential.py, src/qhealth/report,
-      src/qhealth/studies/__init__.py, src/qhealth/studies/diagrams.py, src/qhealth/studies/metrics.py,
-      src/qhealth/studies/recorded.py, src/qhealth/studies/report.py, src/qhealth/studies/stage.py,
+      src/qhealth/models/__init__.py, src/qhealth/models/settings.py, src/qhealth/progress.py,
+      src/qhealth/quantum/__init__.py, src/qhealth/quantum/circuits.py, src/qhealth/quantum/leak_circuits.py,
+      src/qhealth/quantum/sequential.py, src/qhealth/report, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
+      src/qhealth/studies/diagrams.py, src/qhealth/studies/metrics.py, src/qhealth/studies/recorded.py,
+      src/qhealth/studies/report.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - report: {persist: true} # or the run cache would bring back a page without the later experiments

@@ -69,6 +69,14 @@ def test_the_circuits_are_those_of_the_run_and_not_of_later_edits(tmp_path):
     assert circuit.count_ops()["ry"] == (2 + 1) * metrics.json("leak_table")["qnn_ra_bfgs"]["qubits"]
 
 
+def test_circuit_settings_that_a_run_left_out_mean_their_defaults(tmp_path):
+    copy_run(tmp_path)
+    set_params(tmp_path / "params.yaml", {"icu.circuit.feature_map": "angle"})
+    write_lock(tmp_path, {"icu_train_hqml": {"params": {"params.yaml": {"icu.circuit": {"qubits": 2}}}}})
+    circuit = recorded_runs("icu")["icu"].settings["circuit"]
+    assert (circuit["qubits"], circuit["feature_map"], circuit["device"]["noise"]) == (2, "zz", 0)
+
+
 def test_the_same_metrics_give_the_same_bytes(tmp_path):
     copy_run(tmp_path, "leak_importance.csv", "leak_mcnemar.csv")
     report("-o", "first")

@@ -12,14 +12,14 @@ from qhealth.report.metrics import Metrics
 
 def diagrams(metrics: Metrics, runs: Mapping[str, Run]) -> Iterator[Diagram]:
     if metrics.has("icu"):
-        yield from _icu(runs["icu"].settings)
+        yield from _icu(runs["icu"].settings, "hybrid" in metrics.json("icu"))
     if metrics.has("leak_table"):
         yield from _leak(runs["leak"].settings, metrics.json("leak_table")["qnn_ra_bfgs"]["qubits"])
     if metrics.has("heat") and metrics.has("heat_data"):
         yield _heat(runs["heat"].settings, metrics.json("heat_data")["features"]["components"])
 
 
-def _icu(settings: Settings) -> Iterator[Diagram]:
+def _icu(settings: Settings, with_hybrid: bool) -> Iterator[Diagram]:
     design, depth, latent = settings["circuit"], settings["depth"], settings["encoder"]["latent"]
     qubits, feature_map = design["qubits"], design["feature_map"]
     # Amplitude encoding takes all its inputs at once, and so has no cycle to stand for the rest.
@@ -32,7 +32,8 @@ def _icu(settings: Settings) -> Iterator[Diagram]:
         + (f"Z on each qubit feeds a layer of {head} units." if head else "The last qubit gives the risk.")
     )
     yield Diagram("hqml", "ICU mortality: HQML", note, circuit, "Figures 1 and 2")
-    if hybrid := settings.get("hybrid"):
+    if with_hybrid:
+        hybrid = settings["hybrid"]
         circuit = icu_circuit(hybrid["qubits"], hybrid["qubits"], depth, "angle").circuit
         note = (
             f"This is the first of {hybrid['uploads']} cycles. Each of the model's {hybrid['members']} members has "

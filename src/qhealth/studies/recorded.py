@@ -4,10 +4,12 @@ from functools import reduce
 from pathlib import Path
 from typing import Any
 
+from pydantic import ValidationError
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
 from qhealth.errors import InputError
+from qhealth.models.settings import CircuitDesign
 from qhealth.report.content import Run
 from qhealth.studies.stage import PARAMS_FILE
 
@@ -37,6 +39,13 @@ def _params_of(stages: dict[str, Any]) -> dict[str, Any]:
         for key, value in stage.get("params", {}).get(str(PARAMS_FILE), {}).items():
             *sections, last = key.split(".")
             reduce(lambda within, section: within.setdefault(section, {}), sections, params)[last] = value
+    if circuit := params.get("icu", {}).get("circuit"):
+        # These may be left out, and then mean their defaults.
+        fields = {key: value for key, value in circuit.items() if key in CircuitDesign.model_fields}
+        try:
+            circuit |= CircuitDesign.model_validate(fields).model_dump()
+        except ValidationError as error:
+            raise InputError(f"{PARAMS_FILE}: icu.circuit is not valid. `dvc repro params_check` says why.") from error
     return params
 
 

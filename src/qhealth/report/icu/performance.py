@@ -48,6 +48,7 @@ def roc(metrics: Metrics) -> Iterator[Exhibit]:
 def precision_recall(metrics: Metrics) -> Iterator[Exhibit]:
     for suffix, group, points in _in_groups(metrics.points("plots/icu_precision_recall", "model")):
         figure = charts.curves(points, "recall", "precision", ("Recall (sensitivity)", "Precision (PPV)"))
+        figure.axes[0].set(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03))
         title, note = f"Precision and recall of {group}", "At full recall, precision is near the event rate."
         yield Chart(f"icu_precision_recall{suffix}", title, note, Source.of(points), figure, "Figure 3")
 
@@ -70,9 +71,12 @@ def delong(metrics: Metrics) -> Iterator[Exhibit]:
 
 
 def calibration_curves(metrics: Metrics) -> Iterator[Exhibit]:
-    for suffix, group, points in _in_groups(metrics.points("plots/icu_calibration", "model")):
+    every = metrics.points("plots/icu_calibration", "model")
+    for suffix, group, points in _in_groups(every):
         labels = ("Predicted risk", "Observed rate")
         figure = charts.curves(points, "risk", "observed", labels, markers=True, diagonal=True)
+        top = 1.05 * every[["risk", "observed"]].max().max()
+        figure.axes[0].set(xlim=(0, top), ylim=(0, top))
         title, note = f"Calibration of {group}", "By tenth of risk; small groups are joined. The diagonal is perfect."
         yield Chart(f"icu_calibration{suffix}", title, note, Source.of(points), figure, "Figure 6")
 
