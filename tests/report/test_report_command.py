@@ -31,7 +31,9 @@ def contents(folder):
 
 
 def write_lock(folder, stages):
-    YAML().dump({"schema": "2.0", "stages": stages}, folder / "dvc.lock")
+    removed = {"icu_removed": {"deps": [{"path": "data/icu/cohort.parquet", "md5": "older"}]}}
+    YAML().dump({"schema": "2.0", "stages": removed | stages}, folder / "dvc.lock")
+    YAML().dump({"stages": {name: {"cmd": "true"} for name in stages}}, folder / "dvc.yaml")
 
 
 def test_a_part_of_one_study_on_real_data(tmp_path):

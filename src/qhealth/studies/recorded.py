@@ -13,11 +13,13 @@ from qhealth.models.settings import CircuitDesign
 from qhealth.report.content import Run
 from qhealth.studies.stage import PARAMS_FILE
 
-_LOCK = Path("dvc.lock")
+_LOCK, _PIPELINE = Path("dvc.lock"), Path("dvc.yaml")
 
 
 def recorded_runs(*studies: str) -> dict[str, Run]:
-    stages = _read_yaml(_LOCK).get("stages", {}) if _LOCK.is_file() else {}
+    locked, declared = (_read_yaml(file).get("stages", {}) if file.is_file() else {} for file in (_LOCK, _PIPELINE))
+    # The lock file keeps stages that the pipeline no longer has.
+    stages = {name: stage for name, stage in locked.items() if name in declared}
     latest = {out["path"]: out.get("md5") for stage in stages.values() for out in stage.get("outs", [])}
     runs = {}
     for study in studies:
