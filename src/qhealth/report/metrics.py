@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -36,7 +35,9 @@ class Metrics:
     def points(self, name: str, *texts: str) -> pd.DataFrame:
         """`texts` are the columns of names, in which 01 and NA must stay as they are."""
         kinds = dict.fromkeys([*texts, "source"], str)
-        rows = self._read(f"{name}.csv", partial(pd.read_csv, dtype=kinds, keep_default_na=False, na_values=[""]))
+        rows = self._read(
+            f"{name}.csv", lambda path: pd.read_csv(path, dtype=kinds, keep_default_na=False, na_values=[""])
+        )
         for column in kinds:
             rows[column] = rows[column].fillna("").str.replace(_SPREADSHEET_GUARD, "", regex=True)
         return rows
