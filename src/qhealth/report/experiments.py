@@ -43,7 +43,8 @@ def experiment(metrics: Metrics, name: str) -> Experiment:
     points = metrics.points(f"experiments/{name}", "series")
     x, y, source = described["x"], described["y"], Source(described["source"])
     if points["series"].nunique() == 1:
-        points["series"] = ""
+        # Neither gets a legend.
+        points["series"] = QUANTUM if family(points["series"].iloc[0]) == QUANTUM else ""
     points["series"] = points["series"].map(_series)
     if points["low"].equals(points["high"]):
         points = points.drop(columns=["low", "high"])
@@ -77,7 +78,7 @@ def _figure(points: pd.DataFrame, x: str, y: str) -> Figure:
 def _cells(points: pd.DataFrame, x: str, y: str) -> pd.DataFrame:
     points = points.drop(columns=[f"{y}_low", f"{y}_high"], errors="ignore")
     points = points.rename(columns={"low": f"{y}_low", "high": f"{y}_high"}).dropna(axis=1, how="all")
-    cells = {"Series": points["series"].map(_name)} if points["series"].any() else {}
+    cells = {"Series": points["series"].map(_name)} if points["series"].nunique() > 1 else {}
     for key in points.columns.drop([x, "series", "source"]):
         if not _is_number(points[key]):
             cells[heading(key)] = points[key].map(_name)
