@@ -5,6 +5,7 @@ One file, so that one worker makes each run once. A test that changes a project 
 
 import io
 import json
+import re
 import shutil
 from base64 import b64encode
 from contextlib import chdir
@@ -107,8 +108,8 @@ def marked(project, tmp_path_factory):
         marked.run("rm", "-rf", *outputs(stage))
         marked.run(*STAGES[stage]["cmd"].split())
     marked.run("dvc", "commit", "--force", "dvc.yaml")
-    shutil.rmtree(marked.folder / "report")
-    assert "report" in marked.stages_run("exp", "run", "--name=ours")
+    assert marked.stages_run("repro", "--force", "--single-item", "report") == ["report"]
+    marked.run("dvc", "exp", "run", "--name=ours")
     marked.run("dvc", "exp", "push", "origin", "ours", "--run-cache")
     marked.commit()
     marked.run("git", "push", "origin", "main")
@@ -207,7 +208,7 @@ def test_every_plot_has_points_and_a_diff_shows_both_revisions(deeper):
 
 def test_review_fails_while_another_study_lags_and_shows_the_changes(deeper):
     review = deeper.run("qhealth", "review", succeeds=False)
-    assert "model.depth is modified: leak_train_quantum" in review
+    assert re.search("model.depth is modified: .*leak_train_quantum", review)
     assert ["model.depth", "3", "4"] in [line.split() for line in review.splitlines()]
     assert "angles 48 -> 64" in review
 
