@@ -25,7 +25,7 @@ app = typer.Typer(
     # A traceback with local variables would print patients' values.
     pretty_exceptions_enable=False,
 )
-for command in (init, score, describe, validate, report, extract, fetch, load_mimic, review):
+for command in (init, score, describe, validate, report, review, extract, fetch, load_mimic):
     app.command()(command)
 
 
