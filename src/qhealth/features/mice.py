@@ -39,11 +39,11 @@ class Mice:
     def fit(cls, rows: Floats, iterations: int, donors: int, rng: np.random.Generator) -> Self:
         """Learn from rows in which NaN is missing. Each column needs two distinct values."""
         centre, scale = np.nanmedian(rows, axis=0), np.nanstd(rows, axis=0)
-        missing = np.isnan(rows)
+        missing = np.ascontiguousarray(np.isnan(rows).T)
         n_rows, width = rows.shape
         # The last column is the intercept's.
         state = np.ones((n_rows, width + 1))
-        state[:, :width] = np.where(missing, 0, _standardise(rows, centre, scale))
+        state[:, :width] = np.where(missing.T, 0, _standardise(rows, centre, scale))
         gram = state.T @ state
         slopes = np.zeros((width, width))
         predictions = np.full((width, min(n_rows, _POOL_SIZE)), np.inf)
@@ -51,22 +51,24 @@ class Mice:
 
         for iteration in range(iterations):
             for column in range(width):
-                absent = missing[:, column]
-                if not absent.any() and iteration < iterations - 1:
+                absent = np.flatnonzero(missing[column])
+                if not len(absent) and iteration < iterations - 1:
                     continue
-                slopes[column] = _regress(gram - state[absent].T @ state[absent], column)
+                lacking = state[absent]
+                of_lacking = lacking.T @ lacking
+                slopes[column] = _regress(gram - of_lacking, column)
                 predicted = state @ np.append(slopes[column], 0)
                 # Shuffled first, so that donors with equal predictions lie in no particular order.
-                pool = rng.permutation(np.flatnonzero(~absent))
-                pool = pool[np.argsort(predicted[pool], kind="stable")]
+                pool = rng.permutation(np.flatnonzero(~missing[column]))
+                pool = pool[_stable_order(predicted[pool])]
                 pool = pool[np.linspace(0, len(pool) - 1, min(len(pool), _POOL_SIZE)).round().astype(int)]
                 if iteration == iterations - 1:
                     predictions[column, : len(pool)] = predicted[pool]
                     values[column, : len(pool)] = _running_median(rows[pool, column])
-                chosen = rng.integers(donors, size=absent.sum())
+                chosen = rng.integers(donors, size=len(absent))
                 _match_ranks(predicted[pool], predicted[absent], chosen)
-                state[absent, column] = state[pool[chosen], column]
-                gram[column] = gram[:, column] = state[:, column] @ state
+                lacking[:, column] = state[absent, column] = state[pool[chosen], column]
+                gram[column] = gram[:, column] = gram[column] - of_lacking[column] + lacking[:, column] @ lacking
         return cls(centre, scale, slopes, predictions, values, iterations)
 
     def transform(self, rows: Floats) -> Floats:
@@ -93,6 +95,12 @@ def _regress(gram: Floats, target: int) -> Floats:
     penalty = np.diag(np.append(np.full(len(others) - 1, _RIDGE * gram[-1, -1] + 1), 0))
     solution = np.linalg.solve(gram[np.ix_(others, others)] + penalty, gram[others, target])
     return np.insert(solution[:-1], target, 0)
+
+
+def _stable_order(values: Floats) -> NDArray[np.intp]:
+    """Without ties, the unstable sort gives the same order several times sooner."""
+    order = np.argsort(values)
+    return order if np.diff(values[order]).all() else np.argsort(values, kind="stable")
 
 
 def _running_median(values: Floats) -> Floats:
