@@ -72,7 +72,7 @@ def main() -> None:
 
 
 def copy_project(folder: Path, changes: list[str]) -> Path:
-    """What `qhealth init` lays out: no results, and no compiled kernels."""
+    """What `qhealth init` lays out: the code and the params, and no results."""
     from dvc.utils.hydra import apply_overrides
 
     from qhealth.studies.project import create_project

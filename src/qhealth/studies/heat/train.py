@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 
 import pandas as pd
+from joblib import Parallel, delayed
 
 from qhealth.evaluation.heat.performance import count_performance
 from qhealth.models.heat.bundle import CountModel
@@ -12,16 +13,22 @@ from qhealth.models.manifest import record_performance
 from qhealth.progress import say
 from qhealth.studies.heat.files import AREAS, MODELS, PREDICTIONS, PREPARATION, ROWS
 
+Fit = Callable[[Counts, Counts], CountEstimator]
 
-def train_models(fits: Mapping[str, Callable[[Counts, Counts], CountEstimator]]) -> None:
-    """Fit each on (training, validation) rows and save it. The saved folder then predicts the held-out rows."""
+
+def train_models(fits: Mapping[str, Fit], *, side_by_side: bool = False) -> None:
+    """Fit each on (training, validation) rows and save it. The saved folder then predicts the held-out rows.
+
+    Fits may run `side_by_side`, on threads, if they share no random state.
+    """
     preparation, areas, rows = Preparation.read(PREPARATION), pd.read_parquet(AREAS), pd.read_parquet(ROWS)
     train, validation = rows[rows["part"] == "train"], rows[rows["part"] == "validation"]
     counts = [Counts(preparation.reduction.transform(part), part["events"].to_numpy()) for part in (train, validation)]
     held_out = rows[rows["part"].isin(["test", "transfer"])]
     test = held_out[held_out["part"] == "test"].dropna(subset="events")
     PREDICTIONS.mkdir(exist_ok=True)
-    for name, fit in fits.items():
+
+    def train_one(name: str, fit: Fit) -> None:
         say(f"Training {name}")
         CountModel.assemble(name, preparation, areas, fit(*counts), train, validation).save(MODELS / name)
         model = CountModel.load(MODELS / name)
@@ -29,3 +36,5 @@ def train_models(fits: Mapping[str, Callable[[Counts, Counts], CountEstimator]])
         predictions["outside_training_range"] = model.outside_training_range(held_out)
         predictions.to_parquet(PREDICTIONS / f"{name}.parquet", index=False)
         record_performance(MODELS / name, count_performance(test, predictions.loc[test.index]))
+
+    Parallel(-1 if side_by_side else 1, "threading")(delayed(train_one)(*each) for each in fits.items())

@@ -14,13 +14,15 @@ def main() -> None:
     poisson = partial(fit, loss="poisson", settings=param("heat.lightgbm_poisson", LightGbmSettings))
     train_models(
         {
+            # The slowest starts first.
+            "lightgbm_no_pca": partial(poisson, reduced=False),
             "lightgbm": partial(fit, loss="squared", settings=param("heat.lightgbm", LightGbmSettings)),
             "lightgbm_poisson": poisson,
-            "lightgbm_no_pca": partial(poisson, reduced=False),
             "poisson_regression": lambda train, _: fit_poisson_regression(train),
             "seasonal_mean": lambda train, _: fit_seasonal_mean(train),
             "zero": lambda *_: ZERO,
-        }
+        },
+        side_by_side=True,
     )
 
 
