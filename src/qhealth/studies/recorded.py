@@ -17,7 +17,7 @@ _LOCK, _PIPELINE = Path("dvc.lock"), Path("dvc.yaml")
 
 
 def recorded_runs(*studies: str) -> dict[str, Run]:
-    locked, declared = (_read_yaml(file).get("stages", {}) if file.is_file() else {} for file in (_LOCK, _PIPELINE))
+    locked, declared = _stages(_LOCK), _stages(_PIPELINE)
     # The lock file keeps stages that the pipeline no longer has.
     stages = {name: stage for name, stage in locked.items() if name in declared}
     latest = {out["path"]: out.get("md5") for stage in stages.values() for out in stage.get("outs", [])}
@@ -49,6 +49,10 @@ def _params_of(stages: dict[str, Any]) -> dict[str, Any]:
         except ValidationError as error:
             raise InputError(f"{PARAMS_FILE}: icu.circuit is not valid. `dvc repro params_check` says why.") from error
     return params
+
+
+def _stages(path: Path) -> dict[str, Any]:
+    return dict(_read_yaml(path).get("stages", {})) if path.is_file() else {}
 
 
 def _read_yaml(path: Path) -> dict[str, Any]:

@@ -28,7 +28,7 @@ def write_experiment(
     if clashes := labels.keys() & metrics.keys():
         raise ValueError(f"The metrics of {name} cannot be named {', '.join(sorted(clashes))}.")
     points = points.rename(columns={f"{y}_{end}": end for end in ("low", "high") if end not in points})
-    defaults = {"low": points[y], "high": points[y], "series": name}
+    defaults: dict[str, Any] = {"low": points[y], "high": points[y], "series": name}
     points = points.assign(**{column: value for column, value in defaults.items() if column not in points})
     first = list(dict.fromkeys([x, y, *defaults]))
     write_points(METRICS / "experiments" / f"{name}.csv", points[[*first, *points.columns.drop(first)]], source)
