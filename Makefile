@@ -39,3 +39,5 @@ pins:
 
 benchmark: $(INSTALLED) .venv-peers/.installed
 	@$(BIN)/python -m benchmarks.simulator
+	@$(BIN)/python -m benchmarks.features
+	@$(BIN)/python -m benchmarks.stages

@@ -24,7 +24,7 @@ class Table:
         self._hidden = np.isnan(self.values[:, 0])
         self.names = [f"c{number}" for number in range(WIDTH)]
         # The peers update only these columns, once.
-        self.sample = self.names[: min(10, max(1, 100_000 // rows))]
+        self.sample = self.names[: min(5, max(1, 100_000 // rows))]
 
     def correlation(self, first_column: np.ndarray) -> np.ndarray:
         return np.corrcoef(np.asarray(first_column)[self._hidden], self._truth[self._hidden])[0, 1]

@@ -60,3 +60,12 @@ def test_a_stage_runs_without_an_active_environment_and_ignores_the_users_script
     (tmp_path / "python3").write_text(f'#!/bin/sh\nexec "{sys.executable}" "$@"\n')
     shutil.copymode(ROOT / "stage", tmp_path / "python3")
     project.run("./stage", "params")
+
+
+def test_a_stage_collects_garbage_once_its_imports_are_done(project, tmp_path):
+    project = project.copy(tmp_path / "project")
+    probe = (
+        "import gc\nfrom qhealth.studies.stage import run\nprint(gc.isenabled())\nrun(lambda: print(gc.isenabled()))"
+    )
+    (project.folder / "src/qhealth/studies/probe.py").write_text(probe)
+    assert project.run("./stage", "probe").split() == ["False", "True"]
