@@ -7,6 +7,11 @@ from support import patients
 from qhealth.sources.simulated_icu.cohort import simulate_cohort
 
 
+def pytest_collection_modifyitems(items):
+    """The slowest files start first, so that no worker is left alone with one at the end."""
+    items.sort(key=lambda item: (item.path.name != "test_pipeline.py", item.path.parent.name != "studies"))
+
+
 @pytest.fixture(scope="session")
 def open_data():
     if "QHEALTH_OPEN_DATA" not in os.environ:
