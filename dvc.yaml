@@ -16,7 +16,7 @@ stages:
       src/qhealth/sources/leak_choice.py, src/qhealth/studies/heat/params.py,
       src/qhealth/studies/icu/experiments/ablation_params.py, src/qhealth/studies/icu/experiments/params.py,
       src/qhealth/studies/icu/params.py, src/qhealth/studies/leak/params.py, src/qhealth/studies/params.py,
-      src/qhealth/studies/stage.py,
+      src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - data/params.checked
@@ -32,7 +32,7 @@ stages:
       src/qhealth/sources/cohort.py, src/qhealth/sources/icu_choice.py, src/qhealth/sources/mimic/fingerprint.py,
       src/qhealth/sources/mimic/folder.py, src/qhealth/sources/mimic/server.py, src/qhealth/sources/mimic/tables.py,
       src/qhealth/sources/series.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/fingerprint.py,
-      src/qhealth/studies/stage.py,
+      src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - data/icu/fingerprint.txt: {persist: true} # or the run cache would answer in place of the stage
@@ -54,7 +54,7 @@ stages:
       src/qhealth/sources/series.py, src/qhealth/sources/simulated_icu, src/qhealth/sources/table_file.py,
       src/qhealth/sources/table_formats, src/qhealth/sources/table_numbers.py, src/qhealth/sources/table_values.py,
       src/qhealth/studies/icu/extract.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/metrics.py,
-      src/qhealth/studies/stage.py,
+      src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - data/icu/cohort.parquet: {remote: restricted}
@@ -71,7 +71,7 @@ stages:
       # code
       stage, src/qhealth/errors.py, src/qhealth/features/settings.py, src/qhealth/features/split.py,
       src/qhealth/models/settings.py, src/qhealth/schema.py, src/qhealth/studies/icu/files.py,
-      src/qhealth/studies/icu/split.py, src/qhealth/studies/stage.py,
+      src/qhealth/studies/icu/split.py, src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - data/icu/split.parquet: {remote: restricted}
@@ -86,7 +86,7 @@ stages:
       stage, src/qhealth/errors.py, src/qhealth/features/encoding.py, src/qhealth/features/mice.py,
       src/qhealth/features/preprocess.py, src/qhealth/features/settings.py, src/qhealth/progress.py,
       src/qhealth/schema.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/preprocess.py,
-      src/qhealth/studies/stage.py,
+      src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - data/icu/preprocessor: {remote: restricted}
@@ -104,6 +104,7 @@ stages:
       src/qhealth/models/network.py, src/qhealth/models/settings.py, src/qhealth/models/training.py,
       src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/studies/icu/files.py,
       src/qhealth/studies/icu/pretrain.py, src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py,
+      src/qhealth/writing.py,
       ]
     outs:
       - data/icu/encoder: {remote: restricted}
@@ -128,7 +129,7 @@ stages:
       src/qhealth/quantum/circuits.py, src/qhealth/quantum/engine, src/qhealth/quantum/layer.py,
       src/qhealth/quantum/noise.py, src/qhealth/schema.py, src/qhealth/studies/icu/files.py,
       src/qhealth/studies/icu/save.py, src/qhealth/studies/icu/train.py, src/qhealth/studies/icu/train_hqml.py,
-      src/qhealth/studies/stage.py,
+      src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - models/icu/hqml: {remote: restricted}
@@ -152,7 +153,7 @@ stages:
       src/qhealth/progress.py, src/qhealth/quantum/__init__.py, src/qhealth/quantum/circuits.py,
       src/qhealth/quantum/engine, src/qhealth/quantum/layer.py, src/qhealth/quantum/noise.py, src/qhealth/schema.py,
       src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/save.py, src/qhealth/studies/icu/train.py,
-      src/qhealth/studies/icu/train_quantum_only.py, src/qhealth/studies/stage.py,
+      src/qhealth/studies/icu/train_quantum_only.py, src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - models/icu/quantum_only: {remote: restricted}
@@ -173,7 +174,7 @@ stages:
       src/qhealth/models/manifest.py, src/qhealth/models/registry.py, src/qhealth/models/rich_settings.py,
       src/qhealth/models/settings.py, src/qhealth/schema.py, src/qhealth/studies/icu/files.py,
       src/qhealth/studies/icu/save.py, src/qhealth/studies/icu/train.py, src/qhealth/studies/icu/train_xgboost.py,
-      src/qhealth/studies/stage.py,
+      src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - models/icu/xgboost: {remote: restricted}
@@ -194,6 +195,7 @@ stages:
       src/qhealth/models/manifest.py, src/qhealth/models/registry.py, src/qhealth/models/settings.py,
       src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/save.py,
       src/qhealth/studies/icu/train.py, src/qhealth/studies/icu/train_random_forest.py, src/qhealth/studies/stage.py,
+      src/qhealth/writing.py,
       ]
     outs:
       - models/icu/random_forest: {remote: restricted}
@@ -214,6 +216,7 @@ stages:
       src/qhealth/models/manifest.py, src/qhealth/models/registry.py, src/qhealth/models/settings.py,
       src/qhealth/schema.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/save.py,
       src/qhealth/studies/icu/train.py, src/qhealth/studies/icu/train_logistic.py, src/qhealth/studies/stage.py,
+      src/qhealth/writing.py,
       ]
     outs:
       - models/icu/logistic: {remote: restricted}
@@ -235,6 +238,7 @@ stages:
       src/qhealth/models/registry.py, src/qhealth/models/settings.py, src/qhealth/models/training.py,
       src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/save.py,
       src/qhealth/studies/icu/train.py, src/qhealth/studies/icu/train_dnn.py, src/qhealth/studies/stage.py,
+      src/qhealth/writing.py,
       ]
     outs:
       - models/icu/dnn: {remote: restricted}
@@ -255,6 +259,7 @@ stages:
       src/qhealth/models/manifest.py, src/qhealth/models/registry.py, src/qhealth/models/settings.py,
       src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/save.py,
       src/qhealth/studies/icu/train.py, src/qhealth/studies/icu/train_saps2.py, src/qhealth/studies/stage.py,
+      src/qhealth/writing.py,
       ]
     outs:
       - models/icu/saps2: {remote: restricted}
@@ -278,7 +283,7 @@ stages:
       src/qhealth/quantum/__init__.py, src/qhealth/quantum/circuits.py, src/qhealth/quantum/engine,
       src/qhealth/quantum/layer.py, src/qhealth/schema.py, src/qhealth/studies/icu/files.py,
       src/qhealth/studies/icu/save.py, src/qhealth/studies/icu/train_hybrid.py, src/qhealth/studies/icu/train_rich.py,
-      src/qhealth/studies/stage.py,
+      src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - models/icu/hybrid: {remote: restricted}
@@ -300,7 +305,7 @@ stages:
       src/qhealth/models/registry.py, src/qhealth/models/rich_settings.py, src/qhealth/models/settings.py,
       src/qhealth/models/tabm.py, src/qhealth/models/training.py, src/qhealth/progress.py, src/qhealth/schema.py,
       src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/save.py, src/qhealth/studies/icu/train_rich.py,
-      src/qhealth/studies/icu/train_tabm.py, src/qhealth/studies/stage.py,
+      src/qhealth/studies/icu/train_tabm.py, src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - models/icu/tabm: {remote: restricted}
@@ -321,7 +326,7 @@ stages:
       src/qhealth/models/manifest.py, src/qhealth/models/registry.py, src/qhealth/models/rich_settings.py,
       src/qhealth/models/settings.py, src/qhealth/schema.py, src/qhealth/studies/icu/files.py,
       src/qhealth/studies/icu/save.py, src/qhealth/studies/icu/train_rich.py,
-      src/qhealth/studies/icu/train_xgboost_rich.py, src/qhealth/studies/stage.py,
+      src/qhealth/studies/icu/train_xgboost_rich.py, src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - models/icu/xgboost_rich: {remote: restricted}
@@ -341,7 +346,7 @@ stages:
       src/qhealth/models/input_summary.py, src/qhealth/models/linear.py, src/qhealth/models/manifest.py,
       src/qhealth/models/registry.py, src/qhealth/models/settings.py, src/qhealth/schema.py,
       src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/save.py, src/qhealth/studies/icu/train_logistic_rich.py,
-      src/qhealth/studies/icu/train_rich.py, src/qhealth/studies/stage.py,
+      src/qhealth/studies/icu/train_rich.py, src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - models/icu/logistic_rich: {remote: restricted}
@@ -363,7 +368,7 @@ stages:
       src/qhealth/models/input_summary.py, src/qhealth/models/manifest.py, src/qhealth/models/registry.py,
       src/qhealth/models/rich_settings.py, src/qhealth/models/settings.py, src/qhealth/progress.py,
       src/qhealth/schema.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/save.py,
-      src/qhealth/studies/icu/train_ensemble.py, src/qhealth/studies/stage.py,
+      src/qhealth/studies/icu/train_ensemble.py, src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - models/icu/ensemble: {remote: restricted}
@@ -393,7 +398,7 @@ stages:
       src/qhealth/studies/icu/cross_fit.py, src/qhealth/studies/icu/experiments/folds.py,
       src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/refit.py, src/qhealth/studies/icu/rich_models.py,
       src/qhealth/studies/icu/save.py, src/qhealth/studies/icu/train_rich.py, src/qhealth/studies/stage.py,
-      src/qhealth/studies/sweep.py,
+      src/qhealth/studies/sweep.py, src/qhealth/writing.py,
       ]
     outs:
       - models/icu_refit: {remote: restricted}
@@ -417,7 +422,7 @@ stages:
       src/qhealth/evaluation/ranking.py, src/qhealth/evaluation/summary.py, src/qhealth/models/manifest.py,
       src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/studies/icu/evaluate.py,
       src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/held_out.py, src/qhealth/studies/metrics.py,
-      src/qhealth/studies/stage.py,
+      src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - metrics/plots/icu_roc.csv: {cache: false}
@@ -437,6 +442,7 @@ stages:
       src/qhealth/evaluation/means.py, src/qhealth/evaluation/ranking.py, src/qhealth/schema.py,
       src/qhealth/spreadsheet.py, src/qhealth/studies/icu/describe.py, src/qhealth/studies/icu/files.py,
       src/qhealth/studies/icu/tables.py, src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py,
+      src/qhealth/writing.py,
       ]
     outs:
       - metrics/tables/icu_flow.csv: {cache: false}
@@ -459,7 +465,7 @@ stages:
       src/qhealth/spreadsheet.py, src/qhealth/studies/icu/analyse.py, src/qhealth/studies/icu/evaluate.py,
       src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/groupings.py, src/qhealth/studies/icu/held_out.py,
       src/qhealth/studies/icu/tables.py, src/qhealth/studies/icu/verdict.py, src/qhealth/studies/metrics.py,
-      src/qhealth/studies/stage.py,
+      src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - metrics/tables/icu_calibration.csv: {cache: false}
@@ -487,6 +493,7 @@ stages:
       src/qhealth/models/rich_settings.py, src/qhealth/models/settings.py, src/qhealth/schema.py,
       src/qhealth/spreadsheet.py, src/qhealth/studies/icu/explain.py, src/qhealth/studies/icu/files.py,
       src/qhealth/studies/icu/tables.py, src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py,
+      src/qhealth/writing.py,
       ]
     outs:
       - metrics/tables/icu_importance.csv: {cache: false}
@@ -500,7 +507,7 @@ stages:
       data/params.checked,
       # code
       stage, src/qhealth/errors.py, src/qhealth/schema.py, src/qhealth/studies/leak/files.py,
-      src/qhealth/studies/leak/fingerprint.py, src/qhealth/studies/stage.py,
+      src/qhealth/studies/leak/fingerprint.py, src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - data/leak/fingerprint.txt: {persist: true}
@@ -518,7 +525,7 @@ stages:
       src/qhealth/sources/leak_choice.py, src/qhealth/sources/leak_published.py, src/qhealth/sources/table_file.py,
       src/qhealth/sources/table_formats, src/qhealth/sources/table_numbers.py, src/qhealth/sources/table_values.py,
       src/qhealth/studies/leak/extract.py, src/qhealth/studies/leak/files.py, src/qhealth/studies/leak/params.py,
-      src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py,
+      src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - data/leak/cohort.parquet: {remote: restricted}
@@ -538,6 +545,7 @@ stages:
       src/qhealth/features/settings.py, src/qhealth/features/stepwise.py, src/qhealth/models/leak_settings.py,
       src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/studies/leak/files.py,
       src/qhealth/studies/leak/screen.py, src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py,
+      src/qhealth/writing.py,
       ]
     metrics:
       - metrics/leak_factors.json: {cache: false}
@@ -553,6 +561,7 @@ stages:
       src/qhealth/features/preprocess.py, src/qhealth/features/settings.py, src/qhealth/features/stepwise.py,
       src/qhealth/models/leak_settings.py, src/qhealth/progress.py, src/qhealth/schema.py,
       src/qhealth/studies/leak/files.py, src/qhealth/studies/leak/select.py, src/qhealth/studies/stage.py,
+      src/qhealth/writing.py,
       ]
     outs:
       - data/leak/split.parquet: {remote: restricted}
@@ -575,6 +584,7 @@ stages:
       src/qhealth/models/tuning.py, src/qhealth/schema.py, src/qhealth/sources/leak_choice.py,
       src/qhealth/studies/leak/files.py, src/qhealth/studies/leak/holdout.py, src/qhealth/studies/leak/params.py,
       src/qhealth/studies/leak/train_classical.py, src/qhealth/studies/leak/training.py, src/qhealth/studies/stage.py,
+      src/qhealth/writing.py,
       ]
     outs:
       - models/leak/logistic: {remote: restricted}
@@ -606,6 +616,7 @@ stages:
       src/qhealth/sources/leak_choice.py, src/qhealth/studies/leak/files.py, src/qhealth/studies/leak/holdout.py,
       src/qhealth/studies/leak/params.py, src/qhealth/studies/leak/train_quantum.py,
       src/qhealth/studies/leak/training.py, src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py,
+      src/qhealth/writing.py,
       ]
     outs:
       - models/leak/qnn_ra_bfgs: {remote: restricted}
@@ -648,6 +659,7 @@ stages:
       src/qhealth/schema.py, src/qhealth/sources/leak_choice.py, src/qhealth/sources/leak_published.py,
       src/qhealth/studies/leak/cross_validate.py, src/qhealth/studies/leak/files.py, src/qhealth/studies/leak/fold.py,
       src/qhealth/studies/leak/params.py, src/qhealth/studies/leak/training.py, src/qhealth/studies/stage.py,
+      src/qhealth/writing.py,
       ]
     outs:
       - data/leak/fold_scores.parquet: {remote: restricted}
@@ -675,7 +687,7 @@ stages:
       src/qhealth/models/manifest.py, src/qhealth/progress.py, src/qhealth/schema.py,
       src/qhealth/sources/leak_choice.py, src/qhealth/studies/leak/evaluate.py, src/qhealth/studies/leak/files.py,
       src/qhealth/studies/leak/judge.py, src/qhealth/studies/leak/params.py, src/qhealth/studies/leak/verdict.py,
-      src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py,
+      src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - metrics/leak_table.json: {cache: false}
@@ -702,6 +714,7 @@ stages:
       src/qhealth/sources/heat/tables.py, src/qhealth/sources/heat/tidy.py, src/qhealth/sources/table_file.py,
       src/qhealth/sources/table_formats, src/qhealth/sources/table_numbers.py, src/qhealth/sources/table_values.py,
       src/qhealth/studies/heat/files.py, src/qhealth/studies/heat/fingerprint.py, src/qhealth/studies/stage.py,
+      src/qhealth/writing.py,
       ]
     outs:
       - data/heat/fingerprint.txt: {persist: true}
@@ -719,6 +732,7 @@ stages:
       src/qhealth/sources/table_file.py, src/qhealth/sources/table_formats, src/qhealth/sources/table_numbers.py,
       src/qhealth/sources/table_values.py, src/qhealth/studies/heat/files.py, src/qhealth/studies/heat/load.py,
       src/qhealth/studies/heat/params.py, src/qhealth/studies/heat/tables.py, src/qhealth/studies/stage.py,
+      src/qhealth/writing.py,
       ]
     outs:
       - data/heat/tables: {remote: restricted}
@@ -739,6 +753,7 @@ stages:
       src/qhealth/models/manifest.py, src/qhealth/progress.py, src/qhealth/schema.py,
       src/qhealth/sources/heat/tables.py, src/qhealth/studies/heat/files.py, src/qhealth/studies/heat/harmonise.py,
       src/qhealth/studies/heat/tables.py, src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py,
+      src/qhealth/writing.py,
       ]
     outs:
       - data/heat/weeks: {remote: restricted}
@@ -759,6 +774,7 @@ stages:
       src/qhealth/models/heat/settings.py, src/qhealth/models/manifest.py, src/qhealth/models/marks.py,
       src/qhealth/models/settings.py, src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/studies/heat/files.py,
       src/qhealth/studies/heat/train.py, src/qhealth/studies/heat/train_classical.py, src/qhealth/studies/stage.py,
+      src/qhealth/writing.py,
       ]
     outs:
       - models/heat/lightgbm: {remote: restricted}
@@ -792,6 +808,7 @@ stages:
       src/qhealth/quantum/circuits.py, src/qhealth/quantum/engine, src/qhealth/quantum/layer.py,
       src/qhealth/quantum/sequential.py, src/qhealth/schema.py, src/qhealth/studies/heat/files.py,
       src/qhealth/studies/heat/train.py, src/qhealth/studies/heat/train_qsm.py, src/qhealth/studies/stage.py,
+      src/qhealth/writing.py,
       ]
     outs:
       - models/heat/qsm: {remote: restricted}
@@ -823,7 +840,7 @@ stages:
       src/qhealth/features/heat/reduction.py, src/qhealth/features/heat/settings.py,
       src/qhealth/models/heat/interval.py, src/qhealth/models/manifest.py, src/qhealth/progress.py,
       src/qhealth/schema.py, src/qhealth/studies/heat/evaluate.py, src/qhealth/studies/heat/files.py,
-      src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py,
+      src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - metrics/plots/heat_residuals.csv: {cache: false}
@@ -856,7 +873,7 @@ stages:
       src/qhealth/quantum/__init__.py, src/qhealth/quantum/circuits.py, src/qhealth/quantum/leak_circuits.py,
       src/qhealth/quantum/sequential.py, src/qhealth/report, src/qhealth/schema.py, src/qhealth/studies/diagrams.py,
       src/qhealth/studies/metrics.py, src/qhealth/studies/recorded.py, src/qhealth/studies/report.py,
-      src/qhealth/studies/stage.py,
+      src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - report: {persist: true} # or the run cache would bring back a page without the later experiments

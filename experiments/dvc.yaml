@@ -35,7 +35,7 @@ stages:
       src/qhealth/studies/icu/experiments/output.py, src/qhealth/studies/icu/experiments/paper_models.py,
       src/qhealth/studies/icu/experiments/params.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/save.py,
       src/qhealth/studies/icu/train.py, src/qhealth/studies/icu/train_saps2.py, src/qhealth/studies/metrics.py,
-      src/qhealth/studies/stage.py, src/qhealth/studies/sweep.py,
+      src/qhealth/studies/stage.py, src/qhealth/studies/sweep.py, src/qhealth/writing.py,
       ]
     outs:
       - metrics/experiments/cross_validation.json: {cache: false}
@@ -71,6 +71,7 @@ stages:
       src/qhealth/studies/icu/experiments/output.py, src/qhealth/studies/icu/files.py,
       src/qhealth/studies/icu/rich_models.py, src/qhealth/studies/icu/save.py, src/qhealth/studies/icu/train_rich.py,
       src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py, src/qhealth/studies/sweep.py,
+      src/qhealth/writing.py,
       ]
     outs:
       - metrics/experiments/compare.json: {cache: false}
@@ -109,7 +110,7 @@ stages:
       src/qhealth/studies/icu/experiments/params.py, src/qhealth/studies/icu/experiments/tuning.py,
       src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/save.py, src/qhealth/studies/icu/train.py,
       src/qhealth/studies/icu/train_saps2.py, src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py,
-      src/qhealth/studies/sweep.py,
+      src/qhealth/studies/sweep.py, src/qhealth/writing.py,
       ]
     outs:
       - metrics/experiments/tuning.json: {cache: false}
@@ -146,7 +147,7 @@ stages:
       src/qhealth/studies/icu/experiments/output.py, src/qhealth/studies/icu/experiments/paper_models.py,
       src/qhealth/studies/icu/experiments/params.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/save.py,
       src/qhealth/studies/icu/train.py, src/qhealth/studies/icu/train_saps2.py, src/qhealth/studies/metrics.py,
-      src/qhealth/studies/stage.py,
+      src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - metrics/experiments/cost.json: {cache: false}
@@ -185,7 +186,7 @@ stages:
       src/qhealth/studies/icu/experiments/variant_fits.py, src/qhealth/studies/icu/experiments/variants.py,
       src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/save.py, src/qhealth/studies/icu/train.py,
       src/qhealth/studies/icu/train_saps2.py, src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py,
-      src/qhealth/studies/sweep.py,
+      src/qhealth/studies/sweep.py, src/qhealth/writing.py,
       ]
     outs:
       - metrics/experiments/controls.json: {cache: false}
@@ -224,7 +225,7 @@ stages:
       src/qhealth/studies/icu/experiments/variant_fits.py, src/qhealth/studies/icu/experiments/variants.py,
       src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/save.py, src/qhealth/studies/icu/train.py,
       src/qhealth/studies/icu/train_saps2.py, src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py,
-      src/qhealth/studies/sweep.py,
+      src/qhealth/studies/sweep.py, src/qhealth/writing.py,
       ]
     outs:
       - metrics/experiments/depth.json: {cache: false}
@@ -263,7 +264,7 @@ stages:
       src/qhealth/studies/icu/experiments/variant_fits.py, src/qhealth/studies/icu/experiments/variants.py,
       src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/save.py, src/qhealth/studies/icu/train.py,
       src/qhealth/studies/icu/train_saps2.py, src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py,
-      src/qhealth/studies/sweep.py,
+      src/qhealth/studies/sweep.py, src/qhealth/writing.py,
       ]
     outs:
       - metrics/experiments/feature_map.json: {cache: false}
@@ -302,7 +303,7 @@ stages:
       src/qhealth/studies/icu/experiments/variant_fits.py, src/qhealth/studies/icu/experiments/variants.py,
       src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/save.py, src/qhealth/studies/icu/train.py,
       src/qhealth/studies/icu/train_saps2.py, src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py,
-      src/qhealth/studies/sweep.py,
+      src/qhealth/studies/sweep.py, src/qhealth/writing.py,
       ]
     outs:
       - metrics/experiments/latent.json: {cache: false}
@@ -341,7 +342,7 @@ stages:
       src/qhealth/studies/icu/experiments/variant_fits.py, src/qhealth/studies/icu/experiments/variants.py,
       src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/save.py, src/qhealth/studies/icu/train.py,
       src/qhealth/studies/icu/train_saps2.py, src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py,
-      src/qhealth/studies/sweep.py,
+      src/qhealth/studies/sweep.py, src/qhealth/writing.py,
       ]
     outs:
       - metrics/experiments/imbalance.json: {cache: false}
@@ -380,7 +381,7 @@ stages:
       src/qhealth/studies/icu/experiments/variant_fits.py, src/qhealth/studies/icu/experiments/variants.py,
       src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/save.py, src/qhealth/studies/icu/train.py,
       src/qhealth/studies/icu/train_saps2.py, src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py,
-      src/qhealth/studies/sweep.py,
+      src/qhealth/studies/sweep.py, src/qhealth/writing.py,
       ]
     outs:
       - metrics/experiments/qubits.json: {cache: false}
@@ -419,7 +420,7 @@ stages:
       src/qhealth/studies/icu/experiments/variant_fits.py, src/qhealth/studies/icu/experiments/variants.py,
       src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/save.py, src/qhealth/studies/icu/train.py,
       src/qhealth/studies/icu/train_saps2.py, src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py,
-      src/qhealth/studies/sweep.py,
+      src/qhealth/studies/sweep.py, src/qhealth/writing.py,
       ]
     outs:
       - metrics/experiments/training_fraction.json: {cache: false}
@@ -458,7 +459,7 @@ stages:
       src/qhealth/studies/icu/experiments/variant_fits.py, src/qhealth/studies/icu/experiments/variants.py,
       src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/save.py, src/qhealth/studies/icu/train.py,
       src/qhealth/studies/icu/train_saps2.py, src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py,
-      src/qhealth/studies/sweep.py,
+      src/qhealth/studies/sweep.py, src/qhealth/writing.py,
       ]
     outs:
       - metrics/experiments/components.json: {cache: false}
@@ -497,7 +498,7 @@ stages:
       src/qhealth/studies/icu/experiments/variant_fits.py, src/qhealth/studies/icu/experiments/variants.py,
       src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/save.py, src/qhealth/studies/icu/train.py,
       src/qhealth/studies/icu/train_saps2.py, src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py,
-      src/qhealth/studies/sweep.py,
+      src/qhealth/studies/sweep.py, src/qhealth/writing.py,
       ]
     outs:
       - metrics/experiments/noise.json: {cache: false}
@@ -536,7 +537,7 @@ stages:
       src/qhealth/studies/icu/experiments/variant_fits.py, src/qhealth/studies/icu/experiments/variants.py,
       src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/save.py, src/qhealth/studies/icu/train.py,
       src/qhealth/studies/icu/train_saps2.py, src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py,
-      src/qhealth/studies/sweep.py,
+      src/qhealth/studies/sweep.py, src/qhealth/writing.py,
       ]
     outs:
       - metrics/experiments/shots.json: {cache: false}
@@ -575,7 +576,7 @@ stages:
       src/qhealth/studies/icu/experiments/variant_fits.py, src/qhealth/studies/icu/experiments/variants.py,
       src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/save.py, src/qhealth/studies/icu/train.py,
       src/qhealth/studies/icu/train_saps2.py, src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py,
-      src/qhealth/studies/sweep.py,
+      src/qhealth/studies/sweep.py, src/qhealth/writing.py,
       ]
     outs:
       - metrics/experiments/entanglement.json: {cache: false}
@@ -598,7 +599,7 @@ stages:
       src/qhealth/quantum/circuits.py, src/qhealth/quantum/engine, src/qhealth/schema.py,
       src/qhealth/studies/icu/experiments/ablation_params.py, src/qhealth/studies/icu/experiments/gradients.py,
       src/qhealth/studies/icu/experiments/output.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/metrics.py,
-      src/qhealth/studies/stage.py, src/qhealth/studies/sweep.py,
+      src/qhealth/studies/stage.py, src/qhealth/studies/sweep.py, src/qhealth/writing.py,
       ]
     outs:
       - metrics/experiments/gradients.json: {cache: false}
@@ -620,6 +621,7 @@ stages:
       stage, src/qhealth/errors.py, src/qhealth/progress.py, src/qhealth/schema.py,
       src/qhealth/studies/icu/experiments/ablations.py, src/qhealth/studies/icu/experiments/output.py,
       src/qhealth/studies/icu/files.py, src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py,
+      src/qhealth/writing.py,
       ]
     outs:
       - metrics/experiments/ablations.json: {cache: false}

@@ -6,6 +6,8 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict
 
+from qhealth.writing import write_whole
+
 
 class Record(BaseModel):
     """Immutable data that refuses unknown keys."""
@@ -13,7 +15,7 @@ class Record(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     def write(self, path: Path) -> None:
-        path.write_text(self.model_dump_json(indent=2) + "\n", encoding="utf-8")
+        write_whole(path, f"{self.model_dump_json(indent=2)}\n".encode())
 
     @classmethod
     def read(cls, path: Path) -> Self:

@@ -289,6 +289,21 @@ def test_cadteps_series_are_unpacked(server, fetch, tmp_path):
     assert load_heat([tmp_path], "catalonia").climate["tmax_c"].tolist() == [30]
 
 
+def test_an_archive_stays_in_its_folder_and_within_its_limit(server, fetch, tmp_path):
+    def packed(claimed_size=None):
+        with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
+            archive.writestr("../../baic9001d.txt", made.cadtep())
+            archive.infolist()[0].file_size = claimed_size or archive.infolist()[0].file_size
+        return content.getvalue()
+
+    server.script(packed(1025 << 20), packed())
+    with pytest.raises(InputError, match="unpacks to over 1,024 MB"):
+        fetch("cadtep")
+    assert heat_files([tmp_path]) == []
+    fetch("cadtep")
+    assert heat_files([tmp_path]) == [tmp_path / "meteocat/cadtep/baic9001d.txt"]
+
+
 def test_the_mimic_demo_follows_the_publishers_list_and_its_redirects(server, fetch, tmp_path):
     checksum = hashlib.sha256(ARCHIVE).hexdigest()
     listing = "".join(f"{checksum} {name}\n" for name in ("icu/icustays.csv.gz", "../outside.csv.gz"))

@@ -70,6 +70,7 @@ def test_the_tables_that_loading_gives_can_be_loaded_again(tmp_path):
         (CLIMATE, "area,date,tmax_c,tmin_c,vp_pa\n01,2020-07-01,30,18,21\n", "hPa"),
         (CLIMATE, "area,date,tmax_c,tmin_c,rh_pct\n01,2020-07-01,30,18,0.6\n", "per cent"),
         (CLIMATE, WEATHER, "no rows"),
+        (EMPLOYMENT, JOBS + "01,2020,inf,2,3,4\n", "outside the possible range"),
         (POPULATION, PEOPLE + "01,43,2020,1000,500,500,20,60,20\n", "not the sum of pop_age_0_17"),
         (EMPLOYMENT, JOBS + "01,20,1,2,3,4\n", "is not a year"),
         (EVENTS, "region,year,events\n08,2020,2\nTotal,2020,2\n", "'Total' is not a code"),

@@ -77,6 +77,9 @@ def test_a_patient_is_one_patient_however_the_id_is_spelt(read, table):
         ({"patient_id": np.arange(600) // 2}, {}, "patient_id looks like an identifier, and its values repeat"),
         ({"Patient No": np.arange(600) // 2}, {}, "Patient No looks like an identifier"),
         ({"chart": [None, *range(599)]}, {"patient_id": "chart"}, "row 2, column chart: an empty cell is no patient"),
+        ({"died": 0}, {}, "an outcome has two values, and this has 1"),
+        ({"ratio": [np.inf] * 590 + [*range(2, 12)]}, {}, "row 2, column ratio: 'inf' is outside the possible range"),
+        ({"ratio": [*range(599), 8.9e307]}, {}, "row 601, column ratio: .* leave a missing value empty"),
         ({}, {"ignore": ["lactate_mx"]}, "no column for lactate_mx"),
         ({}, {"outcome": "ventilated"}, "keeps the name died for itself"),
         ({}, {"severity_score": "gender"}, "column gender: '.' is not a number"),
@@ -89,6 +92,16 @@ def test_a_patient_is_one_patient_however_the_id_is_spelt(read, table):
 def test_a_bad_table_is_refused_with_its_cause(read, table, change, settings, message):
     with pytest.raises(InputError, match=message):
         read(table.assign(**change), **settings)
+
+
+def test_a_table_far_too_wide_is_refused_before_its_columns_are_examined(read):
+    wide = pd.DataFrame(np.arange(2)[:, None].repeat(2001, axis=1)).add_prefix("gene").assign(died=[0, 1])
+    with pytest.raises(InputError, match="2,001 columns to learn from, and the limit is 1,000"):
+        read(wide)
+
+
+def test_inf_among_words_is_a_level(read, table):
+    assert kinds(read(table.assign(wall=["inf", "inf", "ant"] * 200)))["wall"] == "category"
 
 
 def test_a_column_has_one_role():

@@ -2,12 +2,13 @@
 
 import re
 import shutil
+import time
 from collections import Counter
 from urllib.parse import quote
 
 import psycopg
 import pytest
-from support.mimic_rows import Hospital, assert_same_cohort, chart
+from support.mimic_rows import Hospital, assert_same_cohort, chart, lab
 from support.postgres import execute, new_database
 
 from qhealth.errors import InputError
@@ -66,6 +67,38 @@ def test_the_plan_scans_each_event_table_once_and_nests_no_loop(url, indexed):
     assert [name for name, count in scans.items() if count > 1] == ["admissions"]
 
 
+@pytest.mark.parametrize("indexed", [False, True])
+def test_a_whole_extraction_reads_each_chart_row_once_by_the_servers_own_count(url, indexed):
+    if indexed:
+        execute(url, ";".join(f"CREATE INDEX ON mimiciv_icu.chartevents ({name})" for name in ("stay_id", "itemid")))
+        execute(url, "ANALYZE")
+
+    def rows_read():
+        # A session hands in its counts as it ends.
+        others = "SELECT FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()"
+        while execute(url, f"SELECT EXISTS ({others})")[0][0]:
+            time.sleep(0.02)
+        count = "seq_tup_read + coalesce(idx_tup_fetch, 0)"
+        return execute(url, f"SELECT {count} FROM pg_stat_user_tables WHERE relname = 'chartevents'")[0][0]
+
+    before = rows_read()
+    assert from_server(url).series_inputs
+    assert rows_read() - before == 512
+
+
+def test_values_that_are_not_finite_count_as_missing_on_both_engines(loaded, tmp_path):
+    hospital = Hospital()
+    hospital.admit()
+    hospital.admit(
+        *(chart(2, 220045, None, valuenum=value) for value in ("Infinity", "-Infinity", "NaN")),
+        *(lab(2, 50912, None, valuenum=value) for value in ("Infinity", "-Infinity", "NaN")),
+    )
+    cohort = from_files(hospital.write(tmp_path))
+    assert_same_cohort(from_server(loaded(tmp_path)), cohort)
+    assert len(cohort.table) == 2
+    assert len(cohort.table.drop(columns=["stay_id", "subject_id", "hadm_id"]).drop_duplicates()) == 1
+
+
 @pytest.mark.parametrize("job", [from_server, fingerprint.of_server])
 def test_a_failure_to_connect_is_explained_without_the_password(job, postgres_url):
     failures = {
@@ -99,6 +132,11 @@ def test_a_session_that_ends_mid_query_is_explained(url):
     )
     with pytest.raises(InputError, match=r"PostgreSQL stopped.*run this again"):
         from_server(url)
+    execute(url, "DROP VIEW mimiciv_icu.chartevents")
+    with pytest.raises(InputError, match=r"lacks mimiciv_icu\.chartevents\. "):
+        from_server(url)
+    execute(url, "ALTER TABLE mimiciv_icu.stored RENAME TO chartevents")
+    assert len(from_server(url).table) == 2
 
 
 def test_loading_overwrites_only_on_request_and_only_as_a_whole(folder, url, tmp_path):

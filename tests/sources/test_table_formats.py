@@ -154,6 +154,10 @@ def test_input_past_a_limit_is_refused_before_it_is_read(path, tmp_path, monkeyp
     with pytest.raises(InputError, match="a line of over 1 MB"):
         parse(tmp_path / "zeros.csv.gz", gzip.compress(bytes(1 << 20)) * 10_000)
 
+    monkeypatch.setattr("qhealth.sources.table_formats.delimited.MAX_FILE_BYTES", 2 << 20)
+    with pytest.raises(InputError, match="2 MB, the limit for an unpacked table"):
+        parse(tmp_path / "long.csv.gz", gzip.compress(b"dose,smoker\n" + (b"1" * 999 + b",no\n") * 3000))
+
     monkeypatch.setattr(origin, "MAX_PIPED_BYTES", 2 << 20)
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(pipe := io.BytesIO(bytes(9 << 20))))
     with pytest.raises(InputError, match="2 MB, the limit for a pipe"):

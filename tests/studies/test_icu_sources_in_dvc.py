@@ -25,12 +25,23 @@ def challenge(project):
     return project.folder.with_name("raw")
 
 
-def test_a_changed_file_reruns_extraction_and_a_small_cohort_stops_the_run(project, challenge):
+def test_a_changed_file_reruns_extraction_even_after_a_kill_and_a_small_cohort_stops_the_run(project, challenge):
     assert "The cohort is too small to train on: it has 10 patients" in project.run(
         "dvc", "repro", "icu_evaluate", succeeds=False
     )
     assert project.stages_run("repro", "icu_extract") == ["icu_fingerprint"]
     (challenge / "set-a/20.txt").write_text("Time,Parameter,Value\n00:00,Age,99\n")
+
+    # Killed between two of its outputs, the stage is not recorded, and DVC's cache still has the earlier cohort.
+    stage, cohort = project.folder / "src/qhealth/studies/icu/extract.py", project.folder / "data/icu/cohort.parquet"
+    code, earlier = stage.read_text(), cohort.read_bytes()
+    stage.write_text(code.replace("facts.write(COHORT_FACTS)", "import os; os.kill(os.getpid(), 9)"))
+    assert "failed to reproduce 'icu_extract'" in project.run("dvc", "repro", "icu_extract", succeeds=False)
+    assert cohort.read_bytes() != earlier
+    assert not (project.folder / "metrics/icu_cohort.json").exists()
+    project.run("dvc", "checkout", "--force", "icu_extract")
+    assert cohort.read_bytes() == earlier
+    stage.write_text(code)
     assert project.stages_run("repro", "icu_extract") == ["icu_fingerprint", "icu_extract"]
 
 

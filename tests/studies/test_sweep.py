@@ -1,13 +1,11 @@
 import importlib
 import os
-import resource
 import shutil
 import socket
 import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -16,6 +14,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from distributed import LocalCluster
+from support.disk import nearly_full_disk
 from support.stage_code import PIPELINES, ROOT
 from support.sweep_tasks import draw, logged
 
@@ -152,17 +151,6 @@ def test_a_damaged_result_is_made_again(shared):
     cut.write_bytes(cut.read_bytes()[:-3])
     assert len(seeds_run(logged, SEEDS, shared)) == 2
     assert run_tasks("test", logged, SEEDS, shared) == expected
-
-
-@contextmanager
-def nearly_full_disk():
-    """The kernel cuts each file short at 100 bytes."""
-    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (100, limits[1]))
-    try:
-        yield
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
 
 
 def test_a_full_disk_leaves_no_partial_result_and_loses_no_earlier_one(shared):

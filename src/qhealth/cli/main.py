@@ -16,7 +16,7 @@ from qhealth.cli.review import review
 from qhealth.cli.score import score
 from qhealth.cli.terminal import printable
 from qhealth.cli.validate import validate
-from qhealth.errors import InputError
+from qhealth.errors import OUT_OF_MEMORY, InputError
 
 app = typer.Typer(
     help="Does a quantum model help on this health data? Research software, not a medical device.",
@@ -38,3 +38,5 @@ def main() -> None:
         app()
     except (InputError, OSError) as error:
         sys.exit("\n".join(map(printable, f"Error: {error}".split("\n"))))
+    except MemoryError:
+        sys.exit(f"Error: {OUT_OF_MEMORY}")

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from safetensors.numpy import load_file, save_file
+from safetensors.numpy import load_file, save
 
 from qhealth.features.encoding import Feature, encode, inputs_of, usable_features
 from qhealth.features.mice import Floats, Mice
@@ -69,7 +69,7 @@ class Preprocessor:
         )
         layout.write(folder / _LAYOUT_FILE)
         arrays = {name: value for name, value in vars(self.imputer).items() if isinstance(value, np.ndarray)}
-        save_file(arrays | {"mean": self.mean, "sd": self.sd}, folder / _ARRAYS_FILE)
+        (folder / _ARRAYS_FILE).write_bytes(save(arrays | {"mean": self.mean, "sd": self.sd}))
 
     @classmethod
     def load(cls, folder: Path) -> Self:

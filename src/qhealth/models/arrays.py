@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import ClassVar, Self
 
 import numpy as np
-from safetensors.numpy import load_file, save_file
+from safetensors.numpy import load_file, save
 
 from qhealth.models.estimator import Features, Floats
 
@@ -18,7 +18,7 @@ class ArrayEstimator:
 
     def save(self, folder: Path) -> None:
         arrays = {name: np.ascontiguousarray(array) for name, array in vars(self).items()}
-        save_file(arrays, folder / f"{self.kind}.safetensors")
+        (folder / f"{self.kind}.safetensors").write_bytes(save(arrays))
 
     @classmethod
     def load(cls, folder: Path) -> Self:

@@ -10,7 +10,7 @@ from qhealth.models.adam import Adam
 from qhealth.models.estimator import Features
 from qhealth.models.network import SavedModule, dense_layers
 from qhealth.models.settings import EncoderSettings
-from qhealth.models.training import differentiate, reproducibly, run_epoch
+from qhealth.models.training import check_finite, differentiate, reproducibly, run_epoch
 from qhealth.progress import track
 from qhealth.schema import Record
 
@@ -48,4 +48,5 @@ def pretrain_encoder(
             run_epoch(set_gradients, [train], optimiser, settings.batch_size)
         with torch.no_grad():
             error = mse_loss(autoencoder.eval()(held_out), held_out)
+    check_finite(float(error))
     return encoder, 1 - float(error / held_out.var(dim=0, correction=0).mean())

@@ -7,7 +7,7 @@ from typing import ClassVar, Self
 import numba
 import numpy as np
 from numpy.typing import NDArray
-from safetensors.numpy import load_file, save_file
+from safetensors.numpy import load_file, save
 
 from qhealth.models.estimator import Features, Floats, Rows
 from qhealth.models.settings import ForestSettings
@@ -43,7 +43,7 @@ class Forest:
         return {"trees": len(self.roots)}
 
     def save(self, folder: Path) -> None:
-        save_file(vars(self), folder / _FILE)
+        (folder / _FILE).write_bytes(save(vars(self)))
 
     @classmethod
     def load(cls, folder: Path) -> Self:

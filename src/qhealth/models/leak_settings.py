@@ -55,4 +55,5 @@ class QnnSettings(Record):
     shots: PositiveInt | None
     number_span: PositiveFloat
     evaluations: PositiveInt
-    calibration_weight: PositiveFloat
+    # A loss near the largest float would overflow inside the optimisers, where COBYLA then never returns.
+    calibration_weight: Annotated[float, Field(gt=0, le=1e6)]

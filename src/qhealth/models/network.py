@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 import torch
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
 from qhealth.models.estimator import Features, Floats
@@ -54,7 +54,7 @@ class SavedModule(nn.Module):
 
     def save(self, folder: Path) -> None:
         self.architecture.write(folder / _ARCHITECTURE_FILE)
-        save_file(self.state_dict(), folder / _WEIGHTS_FILE)
+        (folder / _WEIGHTS_FILE).write_bytes(save(self.state_dict()))
 
     @classmethod
     def load(cls, folder: Path) -> Self:

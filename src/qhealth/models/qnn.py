@@ -3,15 +3,17 @@
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import ClassVar, Self
+from typing import Annotated, ClassVar, Self
 
 import numpy as np
+from pydantic import Field
 from qiskit.quantum_info import SparsePauliOp
-from safetensors.numpy import load_file, save_file
+from safetensors.numpy import load_file, save
 
 from qhealth.models.estimator import Features, Floats
-from qhealth.models.leak_settings import Ansatz
+from qhealth.models.leak_settings import MAX_QUBITS, Ansatz
 from qhealth.models.phases import to_phases
+from qhealth.models.settings import Depth
 from qhealth.quantum.engine.simulator import Simulator
 from qhealth.quantum.leak_circuits import leak_ansatz, leak_feature_map
 from qhealth.quantum.noise import pauli_noise
@@ -23,8 +25,8 @@ _ARRAYS_FILE = "qnn.safetensors"
 
 class NoisyCircuit(Record):
     ansatz: Ansatz
-    qubits: int
-    depth: int
+    qubits: Annotated[int, Field(ge=1, le=MAX_QUBITS)]
+    depth: Depth
     gate_error: float
 
 
@@ -71,7 +73,7 @@ class Qnn:
 
     def save(self, folder: Path) -> None:
         self.circuit.write(folder / _CIRCUIT_FILE)
-        save_file({"phases": self.phases, "angles": self.angles, "link": self.link}, folder / _ARRAYS_FILE)
+        (folder / _ARRAYS_FILE).write_bytes(save({"phases": self.phases, "angles": self.angles, "link": self.link}))
 
     @classmethod
     def load(cls, folder: Path) -> Self:

@@ -1,5 +1,6 @@
 """A circuit's training loss as a device would give it: sampled, and paid for from a budget of evaluations."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
@@ -7,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit, logit
 
+from qhealth.errors import InputError
 from qhealth.models.estimator import Floats
 from qhealth.models.qnn import sampled
 
@@ -84,7 +86,10 @@ class QnnLoss:
         if self.spent == self.budget:
             raise BudgetSpent
         self.spent += 1
-        return sampled(self.expectations(angles)[self.row], self.shots, self.rng)
+        z = self.expectations(angles)
+        if not math.isfinite(z.sum()):
+            raise InputError("Training diverged: the circuit's output is not a number. Check leak.qnn's settings.")
+        return sampled(z[self.row], self.shots, self.rng)
 
     def _of(self, z: Floats, point: Floats) -> float:
         scale, bias = self.link(point)

@@ -55,7 +55,7 @@ def run_epoch(
 
 def differentiate(loss_of: Callable[..., Tensor], *batch: NDArray[Any]) -> None:
     loss = loss_of(*map(torch.from_numpy, batch))
-    _check_finite(loss.item())
+    check_finite(loss.item())
     loss.backward()
 
 
@@ -97,7 +97,7 @@ def train_classifier(
 
     def score() -> float:
         logits = network(held_out).numpy()
-        _check_finite(np.abs(logits).max())
+        check_finite(np.abs(logits).max())
         return auroc(validation.outcome, logits)
 
     arrays = [np.asarray(array, np.float32) for array in (train.features, train.outcome, train.weight)]
@@ -139,17 +139,18 @@ def _train(
         network.train()
         run_epoch(set_gradients, arrays, optimiser, recipe.batch_size)
         network.eval()
-        with torch.no_grad():
+        with torch.no_grad(), np.errstate(all="ignore"):
             score = validation_score()
         if score > best_score:
             best_score, best_epoch = score, epoch
             best_state = {name: tensor.clone() for name, tensor in network.state_dict().items()}
         elif epoch - best_epoch >= recipe.patience:
             break
+    check_finite(best_score)
     network.load_state_dict(best_state)
     return best_score, best_epoch
 
 
-def _check_finite(value: float) -> None:
+def check_finite(value: float) -> None:
     if not math.isfinite(value):
         raise InputError(f"Training diverged, to {value}. Lower the learning rate.")

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from qhealth.errors import InputError
+from qhealth.writing import write_together
 
 PAGE, FIGURES = "index.html", "figures"
 # In the page's head and in each figure's metadata.
@@ -19,13 +20,13 @@ def check_folder(folder: Path) -> None:
 
 
 def write_folder(folder: Path, files: Mapping[str, bytes]) -> None:
+    """A failure leaves the earlier report as it was."""
     (folder / FIGURES).mkdir(parents=True, exist_ok=True)
-    # Removed, and not written over, since DVC may have linked them to its cache.
-    for old in [*(folder / FIGURES).glob("*.svg"), *folder.glob(PAGE)]:
-        if _is_ours(old):
+    new = {folder / name: content for name, content in files.items()}
+    write_together(new)
+    for old in (folder / FIGURES).glob("*.svg"):
+        if old not in new and _is_ours(old):
             old.unlink()
-    for name, content in files.items():
-        (folder / name).write_bytes(content)
 
 
 def _is_ours(file: Path) -> bool:

@@ -38,7 +38,8 @@ def infer_column(file: TableFile, name: str, categories: Collection[str] = (), n
         len(as_flag) == len(shares) or shares[as_flag.index].sum() > max(0.5, min(0.95, shares[is_number].sum()))
     ):
         return flag
-    if shares[is_number].sum() > 0.5:
+    # "inf" sides with the rest: among numbers it is an infinity, to be refused, and among words it may be "inferior".
+    if shares[is_number].sum() > 0.5 * shares[~shares.index.str.fullmatch("[+-]?inf(inity)?")].sum():
         return Column(name=name)
     return _category(file, name)
 

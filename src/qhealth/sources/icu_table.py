@@ -18,6 +18,7 @@ from qhealth.sources.table_values import plain_text
 # Each level takes a column of the models' matrix, and imputation grows with the cube of their number.
 MAX_LEVELS = 100
 MAX_MATRIX_COLUMNS = 1000
+_MAX_CANDIDATES = 2 * MAX_MATRIX_COLUMNS
 _OWN_NAMES = ("stay_id", "subject_id", "died")
 _NAME_OF_A_PATIENT = re.compile(
     r"(patient|subject|person|participant|pt)[ _.\-]?(n[or]|num|number|code|key)?|(p|u?subj)id", re.I
@@ -70,6 +71,11 @@ def _columns(file: TableFile, settings: TableSettings) -> list[Column]:
     ids = [name for name in names if _names_an_id(name) and name not in categories | numbers]
     _leave_out(file, settings, ids, "identifiers")
 
+    # Telling each column's kind takes a while. Text and dates will drop out, but not as many as this.
+    if len(names) > _MAX_CANDIDATES and sum(file.cells[name].nunique() > 1 for name in names) > _MAX_CANDIDATES:
+        raise InputError(
+            f"{file.path} has {len(names):,} columns to learn from, and the limit is {MAX_MATRIX_COLUMNS:,} inputs."
+        )
     columns = [infer_column(file, name, categories, numbers) for name in names if name not in ids]
     most_levels = min(MAX_LEVELS, max(2, len(file.cells) // 2))
     text = [column.name for column in columns if len(column.levels) > most_levels]

@@ -9,6 +9,8 @@ from qhealth.schema import Column
 from qhealth.sources.table_file import TableFile
 from qhealth.sources.table_numbers import MISSING, read_numbers
 
+# Some programs save a missing value as the largest float, whose square would make a column's variance infinite.
+_LARGEST = 1e100
 _FLAGS = dict.fromkeys(("1", "1.0", "1,0", "yes", "1_yes", "y", "true", "t"), 1.0) | dict.fromkeys(
     ("0", "0.0", "0,0", "no", "0_no", "n", "false", "f"), 0.0
 )
@@ -65,8 +67,11 @@ def _choice(file: TableFile, column: Column) -> pd.Series:
 def _in_range(file: TableFile, values: pd.Series, column: Column) -> pd.Series:
     low, high = column.limits
     array = values.to_numpy()
-    if (impossible := (array < low) | (array > high) | np.isinf(array)).any():
+    if (impossible := (array < low) | (array > high)).any():
         limits = f"{low:g} to {high:g} {column.unit}".strip()
         bad = pd.Series(impossible, values.index, name=column.name)
         raise file.error(bad, f"is outside the possible range, {limits}")
+    if (huge := np.abs(array) > _LARGEST).any():
+        bad = pd.Series(huge, values.index, name=column.name)
+        raise file.error(bad, "is outside the possible range of any measurement; leave a missing value empty")
     return values

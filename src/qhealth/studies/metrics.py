@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from qhealth.studies.stage import write_whole
+from qhealth.writing import write_whole
 
 METRICS = Path("metrics")
 _DECIMALS = 4

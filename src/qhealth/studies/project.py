@@ -18,6 +18,20 @@ def create_project(folder: Path) -> bool:
     if not shutil.which("git"):
         raise InputError("DVC needs git, which is not on the PATH. Install it, and run this again.")
 
+    existed = folder.exists()
+    try:
+        return _fill(folder)
+    except BaseException:
+        # Half a project would be refused by the rerun. The folder was empty, so all in it is ours.
+        for path in list(folder.glob("*")) if existed else [folder]:
+            if path.is_dir():
+                shutil.rmtree(path, ignore_errors=True)
+            elif path.exists():
+                path.unlink()
+        raise
+
+
+def _fill(folder: Path) -> bool:
     # The stages depend on the code, so the project versions it, as a clone does.
     code = {f"src/qhealth/{part.name}": part for part in _PACKAGE.iterdir() if part.name not in ("project", "sql")}
     for name, source in (_wiring() | code).items():

@@ -1,4 +1,4 @@
-"""What every stage needs: its params, the user's checkout, safe writing, and a plain message when it fails."""
+"""What every stage needs: its params, the user's checkout, and a plain message when it fails."""
 
 import gc
 import os
@@ -6,13 +6,12 @@ import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Annotated, Any, get_args
-from uuid import uuid4
 
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
-from qhealth.errors import InputError
+from qhealth.errors import OUT_OF_MEMORY, InputError
 
 Seed = Annotated[int, Field(ge=0, lt=2**31)]
 
@@ -28,6 +27,8 @@ def run(stage: Callable[[], None]) -> None:
         stage()
     except (InputError, OSError) as error:
         sys.exit(f"Error: {error}")
+    except MemoryError:
+        sys.exit(f"Error: {OUT_OF_MEMORY}")
 
 
 def param(key: str, kind: Any) -> Any:
@@ -54,20 +55,6 @@ def param(key: str, kind: Any) -> Any:
 def in_checkout(path: str) -> Path:
     """A relative data path starts at the user's checkout, also when DVC runs the stage in a temporary copy."""
     return Path(os.environ.get("DVC_ROOT", ".")) / Path(path).expanduser()
-
-
-def write_whole(file: Path, content: bytes, mode: int = 0o666) -> None:
-    """The file appears whole or not at all, even if the disk fills, the stage is killed or another writes it too."""
-    file.parent.mkdir(parents=True, exist_ok=True)
-    draft = file.with_name(f"{uuid4().hex}.part")
-    try:
-        draft.touch(mode)
-        draft.write_bytes(content)
-        draft.replace(file)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, str(file)) from error
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def _describe(error: ValidationError, path: list[str], kind: Any) -> Iterator[str]:

@@ -21,7 +21,8 @@ from threadpoolctl import threadpool_limits
 import qhealth
 from qhealth.errors import InputError
 from qhealth.progress import say, track
-from qhealth.studies.stage import in_checkout, write_whole
+from qhealth.studies.stage import in_checkout
+from qhealth.writing import write_whole
 
 Task = TypeVar("Task")
 Shared = TypeVar("Shared")

@@ -44,12 +44,16 @@ class LightGbm:
         return {"trees": self.booster.num_trees()}
 
     def save(self, folder: Path) -> None:
-        self.booster.save_model(folder / _BOOSTER_FILE)
+        (folder / _BOOSTER_FILE).write_bytes(self.booster.model_to_string().encode())
         self.link.write(folder / _LINK_FILE)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        return cls(lightgbm.Booster(model_file=folder / _BOOSTER_FILE), Link.read(folder / _LINK_FILE))
+        try:
+            booster = lightgbm.Booster(model_file=folder / _BOOSTER_FILE)
+        except lightgbm.basic.LightGBMError as error:
+            raise ValueError(str(error)) from error
+        return cls(booster, Link.read(folder / _LINK_FILE))
 
 
 def fit_lightgbm(

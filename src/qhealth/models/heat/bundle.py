@@ -15,6 +15,7 @@ from qhealth.models.heat.estimator import CountEstimator
 from qhealth.models.heat.interval import fit_dispersion, prediction_interval
 from qhealth.models.manifest import read_manifest, write_manifest
 from qhealth.models.marks import marked_names
+from qhealth.writing import new_folder
 
 # Imported by name, so that a model loads only the libraries that it needs, and a folder can name no other code.
 _ESTIMATORS = {
@@ -43,6 +44,8 @@ class CountModel:
     ) -> Self:
         """Join the fitted parts, with an interval that is learnt on the validation rows."""
         predicted = estimator.predict(preparation.reduction.transform(validation))
+        if not np.isfinite(predicted).all():
+            raise InputError(f"Training {name} diverged: its predictions are not finite. Check its settings.")
         description = Description(
             name=name,
             preparation=preparation,
@@ -78,11 +81,11 @@ class CountModel:
         return outside
 
     def save(self, folder: Path) -> None:
-        """Write a new folder; one that exists is never overwritten."""
-        folder.mkdir(parents=True)
-        self.areas.to_parquet(folder / AREAS_FILE)
-        self.estimator.save(folder)
-        write_manifest(folder, PREDICTS, self.estimator.kind, self.estimator.sizes(), self.description)
+        """Write a new folder, whole or not at all; one that exists is never overwritten."""
+        with new_folder(folder) as draft:
+            self.areas.to_parquet(draft / AREAS_FILE)
+            self.estimator.save(draft)
+            write_manifest(draft, PREDICTS, self.estimator.kind, self.estimator.sizes(), self.description)
 
     @classmethod
     def load(cls, folder: Path) -> Self:

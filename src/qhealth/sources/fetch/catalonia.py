@@ -17,6 +17,8 @@ from qhealth.sources.heat import idescat, meteocat
 from qhealth.sources.heat.published import read_json, read_text
 
 PAGE_ROWS = 50_000
+# A station's 75 years are about 1 MB.
+_MAX_UNPACKED_BYTES = 1024 << 20
 
 _CADTEP = (
     "https://static-m.meteo.cat/content/climatologia/series-climatiques/series-climatiques-baic-diaries-des-de-1950.zip"
@@ -140,6 +142,8 @@ def _unpack(archive: zipfile.ZipFile, member: str, draft: Path) -> None:
 def _check_archive(draft: Path) -> None:
     try:
         with zipfile.ZipFile(draft) as archive:
+            if sum(entry.file_size for entry in archive.infolist()) > _MAX_UNPACKED_BYTES:
+                raise InputError(f"the archive unpacks to over {_MAX_UNPACKED_BYTES >> 20:,} MB, which is the limit.")
             if archive.testzip():
                 raise TryAgainError("the archive is damaged")
             if not _series(archive):

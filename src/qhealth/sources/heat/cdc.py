@@ -10,7 +10,7 @@ from qhealth.errors import InputError
 from qhealth.schema import Column
 from qhealth.sources.heat import cells
 from qhealth.sources.heat.published import UnusableFileError, as_file, read_json
-from qhealth.sources.heat.tables import COUNTED_MONTHS, EVENTS, Outcome
+from qhealth.sources.heat.tables import COUNTED_MONTHS, EVENTS, MAX_COUNT, Outcome
 from qhealth.sources.table_file import TableFile, read_table
 
 _WORDS: dict[Outcome, str] = {
@@ -45,17 +45,19 @@ def read_export(path: Path) -> pd.DataFrame:
 
 def read_reply(path: Path) -> pd.DataFrame:
     """An unstratified reply of `getCoreHolder`."""
-    rows = pd.DataFrame(read_json(path).get("tableResult") or [])
-    if rows.empty:
+    rows = read_json(path).get("tableResult")
+    if not (rows and isinstance(rows, list) and all(isinstance(row, dict) for row in rows)):
         raise InputError(f"{path} is a reply from CDC with no rows. Download it again.")
-    file = as_file(path, rows, ["geoId", "temporal", "dataValue", "suppressionFlag"], first_row=1)
+    file = as_file(path, pd.DataFrame(rows), ["geoId", "temporal", "dataValue", "suppressionFlag"], first_row=1)
     shown = file.cells["dataValue"].mask(file.cells["suppressionFlag"].astype("str") == "1")
     return _totals(replace(file, cells=file.cells.assign(dataValue=shown)), "geoId", "temporal", "dataValue", 1)
 
 
 def _totals(file: TableFile, state: str, year: str, value: str, strata: int) -> pd.DataFrame:
     text = file.cells[value].astype("str").str.replace(r",(\d{3})\b", r"\1", regex=True)
-    events = cells.numbers(replace(file, cells=file.cells.assign(**{value: text})), [Column(name=value, low=0)])[value]
+    events = cells.numbers(
+        replace(file, cells=file.cells.assign(**{value: text})), [Column(name=value, low=0, high=MAX_COUNT)]
+    )[value]
     cells.check_whole(file, events)
     regions = cells.codes(file, state).astype("str")
     if (other := ~regions.str.fullmatch(r"\d\d")).any():

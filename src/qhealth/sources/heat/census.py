@@ -11,7 +11,7 @@ from qhealth.schema import Column
 from qhealth.sources.heat import cells
 from qhealth.sources.heat.geography import current_fips
 from qhealth.sources.heat.published import UnusableFileError, as_file, read_csv, read_json
-from qhealth.sources.heat.tables import EMPLOYMENT, POPULATION, SECTORS
+from qhealth.sources.heat.tables import EMPLOYMENT, MAX_COUNT, POPULATION, SECTORS
 from qhealth.sources.table_file import TableFile
 
 ESTIMATES = ("POPESTIMATE", "POPEST_MALE", "POPEST_FEM", "AGE18PLUS_TOT", "AGE65PLUS_TOT")
@@ -23,7 +23,7 @@ COUNTY_ID_PREFIX = "0500000US"
 def read_estimates(path: Path) -> pd.DataFrame:
     """Each year's July estimate, from a `cc-est*-agesex` file."""
     file = read_csv(path, ["STATE", "COUNTY", "YEAR", *ESTIMATES])
-    values = cells.numbers(file, [Column(name=name, low=0) for name in ("YEAR", *ESTIMATES)])
+    values = cells.numbers(file, [Column(name=name, low=0, high=MAX_COUNT) for name in ("YEAR", *ESTIMATES)])
     total, male, female, adults, older = (values[name] for name in ESTIMATES)
     if (impossible := (older > adults) | (adults > total)).any():
         raise file.error(impossible.rename("AGE18PLUS_TOT"), "is not between the count from 65 and the total")
@@ -105,7 +105,7 @@ def _july_years(path: Path, codes: pd.Series) -> pd.Series:
 def _employment(file: TableFile, area: pd.Series) -> pd.DataFrame:
     if not (named := re.search(r"(?<!\d)20\d\d(?!\d)", file.path.name)):
         raise InputError(f"{file.path} does not say its year. Put that in its name, like ACSDP5Y2019.DP03.csv.")
-    values = cells.numbers(file, [Column(name=name, low=0) for name in INDUSTRIES])
+    values = cells.numbers(file, [Column(name=name, low=0, high=MAX_COUNT) for name in INDUSTRIES])
     total, agriculture, construction, manufacturing = (values[name] for name in INDUSTRIES[:4])
     services = values[list(INDUSTRIES[4:])].sum(axis=1, skipna=False)
     # The Bureau renumbers its lines now and then.

@@ -12,11 +12,13 @@ import pyarrow.csv
 
 from qhealth.errors import InputError
 from qhealth.sources.heat.geography import RECODED_COUNTIES
-from qhealth.sources.heat.published import read_text
+from qhealth.sources.heat.published import read_bytes, read_text
 from qhealth.sources.heat.tables import CLIMATE
 
 _VARIABLES = {"tmax (deg c)": "tmax_c", "tmin (deg c)": "tmin_c", "vp (Pa)": "vp_pa"}
 _FILL_VALUE = -9999
+# Every variable for a century is under 4 MB.
+_MAX_BYTES = 32 << 20
 # Daymet's pixels are 1 km wide.
 _SAME_PLACE_DEGREES = 0.011
 
@@ -36,7 +38,7 @@ class Pixel:
 
 def read_pixel(path: Path) -> Pixel:
     head = read_text(path, 4096)
-    place = re.search(r"Latitude: *(-?[\d.]+) +Longitude: *(-?[\d.]+)", head)
+    place = re.search(r"Latitude: *(-?\d+\.?\d*) +Longitude: *(-?\d+\.?\d*)(?![\d.])", head)
     lines = head.splitlines()
     header_row = next((row for row, line in enumerate(lines) if line.startswith("year,yday")), None)
     if not place or header_row is None:
@@ -47,7 +49,7 @@ def read_pixel(path: Path) -> Pixel:
     names = ["year", "yday", *(name for name in _VARIABLES if name in header)]
     try:
         table = pyarrow.csv.read_csv(
-            path,
+            pa.py_buffer(read_bytes(path, _MAX_BYTES)),
             pyarrow.csv.ReadOptions(skip_rows=header_row, use_threads=False),
             convert_options=pyarrow.csv.ConvertOptions(
                 include_columns=names, column_types=dict.fromkeys(names, pa.float32())

@@ -9,7 +9,7 @@ import pyarrow.parquet
 
 from qhealth.errors import InputError
 from qhealth.sources.heat.ine import RECORD
-from qhealth.sources.heat.published import UnusableFileError, read_text
+from qhealth.sources.heat.published import UnusableFileError, read_json_text, read_text
 from qhealth.sources.heat.tables import LAYOUTS, Country, Layout
 
 
@@ -90,7 +90,7 @@ def recognise(path: Path) -> Format | Layout:
         raise UnusableFileError(path, "is not UTF-8 text. Unpack an archive; save a table as CSV UTF-8.")
     if head.lstrip()[0] in "[{":
         # A reply's keys come in any order.
-        text = read_text(path)
+        text = read_json_text(path)
         if found := next((form for start, form in _JSON_STARTS if re.match(start, text, re.DOTALL)), None):
             return found
     lines = head.splitlines()[:50]

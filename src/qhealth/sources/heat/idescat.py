@@ -11,7 +11,7 @@ import pandas as pd
 from qhealth.errors import InputError
 from qhealth.sources.heat.geography import COMARQUES, PROVINCES, STRADDLING
 from qhealth.sources.heat.published import UnusableFileError, read_json
-from qhealth.sources.heat.tables import AGES, EMPLOYMENT, POPULATION, SECTORS
+from qhealth.sources.heat.tables import AGES, EMPLOYMENT, MAX_COUNT, POPULATION, SECTORS
 from qhealth.sources.table_file import read_table
 
 Subject = Literal["people", "employment", "municipalities"]
@@ -19,6 +19,9 @@ Subject = Literal["people", "employment", "municipalities"]
 TIME_DIMENSIONS = ("YEAR", "MONTH", "QUARTER")
 SECTOR_CODES = dict(zip(("A", "F", "B-E", "G-U"), SECTORS, strict=True))
 _TOTAL = "TOTAL"
+_YEAR = r"((?:19|20)\d\d)"
+# A sparse table can name far more cells than its file holds. Idescat sends 20,000 at most.
+_MAX_CELLS = 10_000_000
 
 
 def read_code_list(path: Path) -> pd.DataFrame:
@@ -89,12 +92,19 @@ def _read_cube(path: Path) -> pd.Series:
     try:
         levels = [[code.upper() for code in categories(dataset["dimension"][name])] for name in dataset["id"]]
         values, size = dataset["value"], math.prod(map(len, levels))
+        if not 0 < size <= _MAX_CELLS:
+            raise ValueError(f"it has {size:,} cells, and may have 1 to {_MAX_CELLS:,}")
         if isinstance(values, dict):
             values = [values.get(str(position)) for position in range(size)]
         index = pd.MultiIndex.from_product(levels, names=[name.upper() for name in dataset["id"]])
         cube = pd.Series(np.array(values, dtype=float), index=index)
-    except (KeyError, TypeError, ValueError, AttributeError) as error:
+    except (KeyError, TypeError, ValueError, AttributeError, OverflowError) as error:
         raise InputError(f"{path} is not a JSON-stat table with its values ({error!r}). Download it again.") from error
+    if cube.index.has_duplicates or len(set(index.names)) < index.nlevels or (cube > MAX_COUNT).any():
+        raise InputError(f"{path} repeats a code, or has a count above {MAX_COUNT:,.0f}. Download it again.")
+    for name in set(TIME_DIMENSIONS).intersection(index.names):
+        if not index.unique(name).str.fullmatch(_YEAR if name == "YEAR" else f".*{_YEAR}.*").all():
+            raise InputError(f"{path} has a {name} that names no year. Download it again.")
     return cube.where(cube >= 0)
 
 
@@ -128,5 +138,5 @@ def _employment(path: Path, table: pd.DataFrame) -> pd.DataFrame:
     if absent := [code for code in SECTOR_CODES if code not in table]:
         raise UnusableFileError(path, f"lacks the sectors {', '.join(absent)}. Ask Idescat for all four.")
     table = table.rename(columns=SECTOR_CODES)[list(SECTORS)].rename_axis(["area", "period"]).reset_index()
-    year = table.pop("period").str.extract(r"((?:19|20)\d\d)")[0].rename("year")
+    year = table.pop("period").str.extract(_YEAR)[0].rename("year")
     return EMPLOYMENT.typed(table.groupby(["area", year]).mean().reset_index())

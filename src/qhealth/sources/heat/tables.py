@@ -15,6 +15,8 @@ FIRST_ICD10_YEAR = 2016
 # The months whose events a country's yearly total counts, unless a table says otherwise.
 COUNTED_MONTHS: dict[Country, tuple[int, int]] = {"us": (5, 9), "catalonia": (1, 12)}
 
+MAX_COUNT = 1e9
+
 _KEY_TYPES = {"area": "str", "region": "str", "year": "int64", "date": "datetime64[s]"}
 
 
@@ -50,7 +52,7 @@ def _celsius(name: str) -> Column:
 
 
 def _counts(unit: str, *names: str) -> tuple[Column, ...]:
-    return tuple(Column(name=name, unit=unit, low=0, high=1e9) for name in names)
+    return tuple(Column(name=name, unit=unit, low=0, high=MAX_COUNT) for name in names)
 
 
 SEXES = ("pop_male", "pop_female")

@@ -14,7 +14,7 @@ import pyarrow.csv
 
 from qhealth.errors import InputError
 from qhealth.sources.table_formats.names import ROWS_TO_FIND_HEADER_IN, count_known, key
-from qhealth.sources.table_formats.origin import MEGABYTE, Origin
+from qhealth.sources.table_formats.origin import MAX_FILE_BYTES, MEGABYTE, Origin
 
 _FURTHER_LINE = r"[\r\n]\s*\S"
 _DELIMITERS = ",;\t|"
@@ -99,7 +99,7 @@ def _has_rows(origin: Origin, header: Header) -> bool:
 def _gathered(origin: Origin, reader: pa.RecordBatchReader, cells_at_once: float) -> Iterator[list[pa.ChunkedArray]]:
     """The columns of each part in turn. The last part may have no rows."""
     batches: list[pa.RecordBatch] = []
-    width, rows, given = len(reader.schema), 0, 0
+    width, rows, given, unpacked = len(reader.schema), 0, 0, 0
 
     def taken() -> list[pa.ChunkedArray]:
         columns: list[pa.ChunkedArray] = pa.Table.from_batches(batches, reader.schema).columns
@@ -113,6 +113,9 @@ def _gathered(origin: Origin, reader: pa.RecordBatchReader, cells_at_once: float
         batches.append(batch)
         rows += len(batch)
         origin.check_shape(rows, width)
+        # A compressed file's own size says little. Arrow adds 8 bytes to each cell's text.
+        unpacked += batch.nbytes - 8 * width * len(batch)
+        origin.check_size(unpacked, MAX_FILE_BYTES, "an unpacked table", "Split it.")
     yield taken()
 
 
