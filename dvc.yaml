@@ -29,10 +29,11 @@ stages:
       data/params.checked,
       # code
       stage, src/qhealth/errors.py, src/qhealth/schema.py, src/qhealth/sources/challenge2012.py,
-      src/qhealth/sources/cohort.py, src/qhealth/sources/icu_choice.py, src/qhealth/sources/mimic/fingerprint.py,
-      src/qhealth/sources/mimic/folder.py, src/qhealth/sources/mimic/server.py, src/qhealth/sources/mimic/tables.py,
-      src/qhealth/sources/series.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/fingerprint.py,
-      src/qhealth/studies/stage.py, src/qhealth/writing.py,
+      src/qhealth/sources/challenge2012_records.py, src/qhealth/sources/cohort.py, src/qhealth/sources/icu_choice.py,
+      src/qhealth/sources/mimic/fingerprint.py, src/qhealth/sources/mimic/folder.py,
+      src/qhealth/sources/mimic/server.py, src/qhealth/sources/mimic/tables.py, src/qhealth/sources/series.py,
+      src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/fingerprint.py, src/qhealth/studies/stage.py,
+      src/qhealth/writing.py,
       ]
     outs:
       - data/icu/fingerprint.txt: {persist: true} # or the run cache would answer in place of the stage
@@ -46,15 +47,15 @@ stages:
       # code
       stage, src/qhealth/errors.py, src/qhealth/evaluation/disclosure.py, src/qhealth/evaluation/means.py,
       src/qhealth/evaluation/ranking.py, src/qhealth/progress.py, src/qhealth/schema.py,
-      src/qhealth/sources/challenge2012.py, src/qhealth/sources/cohort.py, src/qhealth/sources/column_kinds.py,
-      src/qhealth/sources/giveaway.py, src/qhealth/sources/icu.py, src/qhealth/sources/icu_choice.py,
-      src/qhealth/sources/icu_table.py, src/qhealth/sources/mimic/columns.py, src/qhealth/sources/mimic/concepts.py,
-      src/qhealth/sources/mimic/duck.py, src/qhealth/sources/mimic/extract.py, src/qhealth/sources/mimic/folder.py,
-      src/qhealth/sources/mimic/postgres.py, src/qhealth/sources/mimic/server.py, src/qhealth/sources/mimic/tables.py,
-      src/qhealth/sources/series.py, src/qhealth/sources/simulated_icu, src/qhealth/sources/table_file.py,
-      src/qhealth/sources/table_formats, src/qhealth/sources/table_numbers.py, src/qhealth/sources/table_values.py,
-      src/qhealth/studies/icu/extract.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/metrics.py,
-      src/qhealth/studies/stage.py, src/qhealth/writing.py,
+      src/qhealth/sources/challenge2012.py, src/qhealth/sources/challenge2012_records.py, src/qhealth/sources/cohort.py,
+      src/qhealth/sources/column_kinds.py, src/qhealth/sources/giveaway.py, src/qhealth/sources/icu.py,
+      src/qhealth/sources/icu_choice.py, src/qhealth/sources/icu_table.py, src/qhealth/sources/mimic/columns.py,
+      src/qhealth/sources/mimic/concepts.py, src/qhealth/sources/mimic/duck.py, src/qhealth/sources/mimic/extract.py,
+      src/qhealth/sources/mimic/folder.py, src/qhealth/sources/mimic/postgres.py, src/qhealth/sources/mimic/server.py,
+      src/qhealth/sources/mimic/tables.py, src/qhealth/sources/series.py, src/qhealth/sources/simulated_icu,
+      src/qhealth/sources/table_file.py, src/qhealth/sources/table_formats, src/qhealth/sources/table_numbers.py,
+      src/qhealth/sources/table_values.py, src/qhealth/studies/icu/extract.py, src/qhealth/studies/icu/files.py,
+      src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - data/icu/cohort.parquet: {remote: restricted}

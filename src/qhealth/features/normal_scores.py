@@ -13,7 +13,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from safetensors.numpy import load_file, save_file
+from safetensors.numpy import load_file, save
 
 from qhealth.features.encoding import Feature, encode, inputs_of, usable_features
 from qhealth.schema import Column, Record
@@ -73,8 +73,8 @@ class NormalScores:
 
     def save(self, folder: Path) -> None:
         _Layout(inputs=self.inputs, scored=self.scored).write(folder / LAYOUT_FILE)
-        save_file(
-            {name: value for name, value in vars(self).items() if isinstance(value, np.ndarray)}, folder / _ARRAYS_FILE
+        (folder / _ARRAYS_FILE).write_bytes(
+            save({name: value for name, value in vars(self).items() if isinstance(value, np.ndarray)})
         )
 
     @classmethod

@@ -28,7 +28,7 @@ class Boosting:
         return {"trees": self.booster.num_boosted_rounds()}
 
     def save(self, folder: Path) -> None:
-        self.booster.save_model(folder / _FILE)
+        (folder / _FILE).write_bytes(self.booster.save_raw("ubj"))
 
     @classmethod
     def load(cls, folder: Path) -> Self:

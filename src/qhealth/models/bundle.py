@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from qhealth.errors import InputError
 from qhealth.features.normal_scores import LAYOUT_FILE, NormalScores
 from qhealth.features.preprocess import Preprocessor
 from qhealth.models.calibration import Calibrate, Isotonic, Platt, ThresholdRule, youden_threshold
@@ -15,6 +16,7 @@ from qhealth.models.input_summary import InputSummary, summarise_inputs
 from qhealth.models.manifest import read_manifest, write_manifest
 from qhealth.models.registry import load_estimator
 from qhealth.schema import Column, Record
+from qhealth.writing import new_folder
 
 _ROWS_AT_ONCE = 16_384
 # A risk that rests mostly on imputed values says more about the donors than about the patient.
@@ -64,6 +66,8 @@ class RiskModel:
         If the estimator was trained on those too, `cross_fitted` has their log-odds from fits that left each one out.
         """
         logits = estimator.logits(preprocessor.transform(validation)) if cross_fitted is None else cross_fitted
+        if not np.isfinite(logits).all():
+            raise InputError(f"Training {name} diverged: its log-odds are not finite. Check its settings.")
         labels = validation[outcome].to_numpy()
         calibration = calibrate(logits, labels)
         numbers = [column.name for column in preprocessor.inputs if column.kind == "number"]
@@ -90,11 +94,11 @@ class RiskModel:
         return self.description.calibration.risk(logits)
 
     def save(self, folder: Path) -> None:
-        """Write a new folder; one that exists is never overwritten."""
-        folder.mkdir(parents=True)
-        self.preprocessor.save(folder)
-        self.estimator.save(folder)
-        write_manifest(folder, "risk", self.estimator.kind, self.estimator.sizes(), self.description)
+        """Write a new folder, whole or not at all; one that exists is never overwritten."""
+        with new_folder(folder) as draft:
+            self.preprocessor.save(draft)
+            self.estimator.save(draft)
+            write_manifest(draft, "risk", self.estimator.kind, self.estimator.sizes(), self.description)
 
     @classmethod
     def load(cls, folder: Path) -> Self:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import ClassVar, Self
 
 import numpy as np
-from safetensors.numpy import load_file, save_file
+from safetensors.numpy import load_file, save
 
 from qhealth.models.estimator import Features, Floats, Rows
 from qhealth.models.settings import LogisticSettings
@@ -27,7 +27,7 @@ class Linear:
         return {"trainable_parameters": len(self.slopes) + 1}
 
     def save(self, folder: Path) -> None:
-        save_file(vars(self), folder / _FILE)
+        (folder / _FILE).write_bytes(save(vars(self)))
 
     @classmethod
     def load(cls, folder: Path) -> Self:

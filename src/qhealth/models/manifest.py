@@ -38,7 +38,7 @@ def _checksum(path: Path) -> str:
 
 
 def write_manifest(folder: Path, predicts: str, estimator: str, sizes: dict[str, int], description: Record) -> None:
-    """Call it after writing the other files: an interrupted save then leaves nothing that loads."""
+    """Call it after writing the other files, whose checksums it holds."""
     files = sorted(path for path in folder.rglob("*") if path.is_file())
     Manifest(
         format_version=FORMAT_VERSION,

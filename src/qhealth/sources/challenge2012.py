@@ -1,11 +1,6 @@
 """The PhysioNet/Computing in Cardiology Challenge 2012: one text file of measurements for each ICU stay."""
 
-import io
 import re
-import tarfile
-import zipfile
-import zlib
-from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -13,14 +8,13 @@ import pandas as pd
 
 from qhealth.errors import InputError
 from qhealth.schema import Column
+from qhealth.sources.challenge2012_records import read_events
 from qhealth.sources.cohort import Cohort
 from qhealth.sources.series import CHARTED, TESTED, series_columns, summarise_series
 
 RECORDED_HOURS = 48
 
 _SET = re.compile(r"set-(?P<name>[a-z])(\.tar\.gz|\.zip)?")
-_RECORD = re.compile(r"(.*/)?(?P<id>\d+)\.txt")
-_HEADER = b"Time,Parameter,Value"
 
 _VITAL = ("mean", "min", "max", "std")
 _LAB = ("min", "max")
@@ -137,7 +131,9 @@ def find_sets(folder: Path) -> list[tuple[Path, Path]]:
 
 def _read_set(records: Path, outcomes_file: Path, window_hours: int) -> pd.DataFrame:
     outcomes = _read_outcomes(outcomes_file)
-    events = _read_events(records)
+    events = read_events(records)
+    if unknown := sorted(set(events["parameter"].cat.categories) - _PARAMETERS - {""}):
+        raise InputError(f"{records} has a parameter that Challenge 2012 does not: {unknown[0][:40]!r}.")
     if len(unmatched := outcomes.index.symmetric_difference(pd.Index(events["stay_id"].unique()))):
         raise InputError(
             f"{records} and {outcomes_file.name} list different stays: {len(unmatched):,} are in only one of them, "
@@ -149,55 +145,17 @@ def _read_set(records: Path, outcomes_file: Path, window_hours: int) -> pd.DataF
 
 
 def _read_outcomes(path: Path) -> pd.DataFrame:
-    # Length_of_stay and Survival give the outcome away, and are never read.
+    # Length_of_stay and Survival give the outcome away, and are never kept.
     names = {"RecordID": "stay_id", "In-hospital_death": "died", "SAPS-I": "saps1"}
     try:
-        outcomes = pd.read_csv(path, usecols=list(names), dtype="int64").rename(columns=names).set_index("stay_id")
-    except ValueError as error:
+        # With `usecols`, a row with a cell too many would pass, and give another column as its outcome.
+        outcomes = pd.read_csv(path, dtype=dict.fromkeys(names, "int64"))[list(names)]
+    except (ValueError, OverflowError, KeyError) as error:
         raise InputError(f"{path} is not a Challenge 2012 outcomes file: {error}") from error
+    outcomes = outcomes.rename(columns=names).set_index("stay_id")
     if outcomes.index.has_duplicates or not outcomes["died"].isin([0, 1]).all():
         raise InputError(f"{path} must list each RecordID once, with an In-hospital_death of 0 or 1.")
     return outcomes.assign(saps1=_possible(outcomes["saps1"], _SAPS1))
-
-
-def _record_files(records: Path) -> Iterator[tuple[str, bytes]]:
-    """Archives are read in memory, so nothing in one can be written anywhere."""
-    if records.is_dir():
-        yield from ((path.name, path.read_bytes()) for path in records.rglob("*.txt"))
-    elif records.suffix == ".zip":
-        with zipfile.ZipFile(records) as zipped:
-            yield from ((name, zipped.read(name)) for name in zipped.namelist())
-    else:
-        with tarfile.open(records, "r:gz") as archive:
-            for member in archive:
-                if member.isfile() and (file := archive.extractfile(member)):
-                    yield member.name, file.read()
-
-
-def _read_events(records: Path) -> pd.DataFrame:
-    lines: dict[int, bytes] = {}
-    try:
-        for name, content in _record_files(records):
-            if match := _RECORD.fullmatch(name):
-                header, *rows = content.split() or [b""]
-                if not header.endswith(_HEADER):
-                    raise InputError(f"{records}: {name} does not start with the line {_HEADER.decode()}.")
-                # One parse of all the files is many times quicker than one parse of each.
-                lines[int(match["id"])] = f"\n{match['id']},".encode().join([b"", *rows])
-    except (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError, OSError) as error:
-        raise InputError(f"{records} is damaged or incomplete ({error}). Download it again.") from error
-    text = b"".join([b"stay_id,time,parameter,value", *(lines[stay] for stay in sorted(lines))])
-    try:
-        events = pd.read_csv(
-            io.BytesIO(text),
-            dtype={"stay_id": "int64", "time": "category", "parameter": "category", "value": "float64"},
-        )
-        minutes = {time: int(time[:-3]) * 60 + int(time[-2:]) for time in events["time"].cat.categories}
-    except ValueError as error:
-        raise InputError(f"{records} has a line that is not HH:MM,parameter,number: {error}") from error
-    if unknown := sorted(set(events["parameter"].cat.categories) - _PARAMETERS):
-        raise InputError(f"{records} has a parameter that Challenge 2012 does not: {unknown[0]!r}.")
-    return events.assign(minute=events["time"].map(minutes).astype(float))
 
 
 def _summarise(events: pd.DataFrame, stays: pd.Index) -> pd.DataFrame:
