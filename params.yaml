@@ -94,47 +94,48 @@ icu:
 
   # The next five also take the series summaries, as normal scores, and ignore `preprocess` and `imbalance`.
   hybrid:
-    members: 4 # each starts from its own random weights; their log-odds are averaged
-    hidden: 64
+    members: 8 # each starts from its own random weights; their log-odds are averaged
+    hidden: 48
     qubits: 4
     uploads: 2 # of one value to each qubit, each followed by model.depth layers
     input_dropout: 0.2
     dropout: 0.2
-    learning_rate: 0.003 # falls along a cosine, to zero at max_epochs
+    learning_rate: 0.0015 # falls along a cosine, to zero at max_epochs
     weight_decay: 0.03
     batch_size: 256
     max_epochs: 12
     patience: 12 # epochs without a better validation log loss
 
   tabm:
-    members: 8
-    hidden: 64
-    blocks: 2
-    embedding: 0 # numbers that stand for each feature; 0 passes it on as it is
-    input_dropout: 0.0
+    members: 4
+    hidden: 128
+    blocks: 1
+    embedding: 2 # learnt numbers that stand for each feature; 0 passes it on as it is
+    input_dropout: 0.15
     dropout: 0.1
-    learning_rate: 0.003
-    weight_decay: 0.008
+    learning_rate: 0.008
+    weight_decay: 0.0004
     batch_size: 256
-    max_epochs: 9
-    patience: 9
+    max_epochs: 12
+    patience: 12
 
   xgboost_rich:
-    trees: 2000 # at most
-    max_depth: 6
-    learning_rate: 0.03
-    subsample: 0.8
-    column_subsample: 0.1
-    min_child_weight: 3.0
-    l2: 30.0
-    bins: 32
-    patience: 100 # trees without a better validation log loss
+    trees: 3000 # at most
+    max_depth: 3
+    learning_rate: 0.02
+    subsample: 0.5
+    column_subsample: 0.5 # for each tree
+    split_subsample: 0.2 # of those columns, for each split
+    min_child_weight: 1.0
+    l2: 15.0
+    bins: 16
+    patience: 150 # trees without a better validation log loss
 
   logistic_rich:
-    c: 0.005
+    c: 0.007
 
-  ensemble:
-    evenness: 50.0 # pulls the four weights towards each other; 0 leaves them free
+  ensemble: # of hybrid, tabm and xgboost_rich
+    evenness: 50.0 # pulls their weights towards each other; 0 leaves them free
 
   refit: false # true fits models again on all rows, into models/icu_refit; metrics stay the held-out test's
   refitting:
@@ -250,10 +251,13 @@ experiments: # on the ICU cohort, and only on request: dvc repro experiments/dvc
 
   compare: # each fold's validation rows choose between a model's settings under `icu` and these changes to them
     folds: 5
-    hybrid: [{weight_decay: 0.015}]
-    tabm: [{weight_decay: 0.004}]
-    xgboost_rich: [{max_depth: 4}]
-    logistic_rich: [{c: 0.015}]
+    hybrid: [{weight_decay: 0.02, input_dropout: 0.35}, {batch_size: 128}, {learning_rate: 0.003}]
+    tabm: [{embedding: 4}, {members: 8, blocks: 2, learning_rate: 0.004}, {max_epochs: 20, weight_decay: 0.0008}]
+    xgboost_rich:
+      - {max_depth: 6, subsample: 0.7, column_subsample: 0.3, split_subsample: 0.15, min_child_weight: 3, l2: 50, bins: 32}
+      - {max_depth: 8, subsample: 0.9, column_subsample: 0.3, split_subsample: 0.15, min_child_weight: 8, l2: 50}
+      - {max_depth: 5, column_subsample: 0.2, split_subsample: 1, min_child_weight: 3, bins: 64}
+    logistic_rich: [{c: 0.003}, {c: 0.015}, {c: 0.05}]
 
   tuning: # every combination, beside the settings above; the best on validation rows is kept
     # The baselines' grids are the paper's. Each quantum setting is fitted at every input scale: 24 fits to XGBoost's 27.

@@ -32,9 +32,9 @@ def test_the_hybrid_is_the_mean_of_its_members_qiskit_circuits_with_no_way_aroun
         state = Statevector(layer.circuit.assign_parameters(dict(values)))
         return [state.expectation_value(Pauli("Z"), [qubit]).real for qubit in range(state.num_qubits)]
 
-    latents = network.encoder(torch.tensor(features).double()).tolist()
+    latents = network.circuit_inputs(torch.tensor(features).double()).tolist()
     z = torch.tensor(np.array([list(map(measured, network.cores, row)) for row in latents]))
-    assert_allclose((network.readout(4 * z).mean(dim=(1, 2)) + network.prior).detach(), logits, atol=1e-9)
+    assert_allclose((network.readout(8 * z).mean(dim=(1, 2)) + network.prior).detach(), logits, atol=1e-9)
 
 
 def test_training_moves_every_weight_and_the_seed_decides_the_result(rows):

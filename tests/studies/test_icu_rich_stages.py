@@ -61,22 +61,24 @@ def test_nothing_is_refitted_unasked(change):
 
 
 def test_refitted_models_are_calibrated_on_new_patients_though_the_trees_memorise_their_rows(change):
-    change({"icu.refit": True, "icu.refitting.models": ["ensemble", "xgboost_rich"]})
+    change({"icu.refit": True, "icu.refitting.models": ["ensemble", "logistic_rich", "xgboost_rich"]})
+    change({"icu.xgboost_rich.split_subsample": 1.0, "icu.xgboost_rich.column_subsample": 1.0})
     change({"icu.xgboost_rich.max_depth": 8, "icu.xgboost_rich.min_child_weight": 0, "icu.xgboost_rich.l2": 0})
     refit.main()
     assert not files.MODELS.exists()
     assert not Path("metrics").exists()
     seen, new = pd.read_parquet(files.COHORT), cohort(8000, seed=4)
     risks = {path.name: RiskModel.load(path).risk for path in files.REFITTED.iterdir()}
-    assert set(risks) == {"ensemble", "xgboost_rich"}
+    assert set(risks) == {"ensemble", "logistic_rich", "xgboost_rich"}
     for risk in risks.values():
         assert calibration_metrics(new["died"].to_numpy(), risk(new))["calibration_slope"] == pytest.approx(1, abs=0.25)
         assert risk(new).mean() == pytest.approx(seen["died"].mean(), abs=0.02)
 
-    ensemble, trees, died = *(RiskModel.load(files.REFITTED / name) for name in sorted(risks)), seen["died"].to_numpy()
+    line, trees = (RiskModel.load(files.REFITTED / name) for name in ("logistic_rich", "xgboost_rich"))
+    died = seen["died"].to_numpy()
     rows = Rows.weighted(NormalScores.fit(seen, INPUTS).transform(seen), died)
     on_all_rows = fit_logistic(rows, RichSettings.from_params().logistic_rich)
-    assert_allclose(ensemble.estimator.members["logistic_rich"].slopes, on_all_rows.slopes, atol=1e-9)
+    assert_allclose(line.estimator.slopes, on_all_rows.slopes, atol=1e-9)
     assert trees.description.calibration.slope < 0.9 * Platt.fit(trees.estimator.logits(rows.features), died).slope
 
 

@@ -20,7 +20,7 @@ from qhealth.models.hqml import fit_hqml
 from qhealth.models.hybrid import fit_hybrid
 from qhealth.models.linear import fit_logistic
 from qhealth.models.quantum_only import fit_quantum_only
-from qhealth.models.rich_settings import MEMBERS
+from qhealth.models.rich_settings import MEMBERS, SINGLE_MODELS
 from qhealth.models.tabm import fit_tabm
 
 RECIPE = settings.Recipe(learning_rate=0.02, weight_decay=1e-5, batch_size=128, max_epochs=15, patience=5)
@@ -29,7 +29,7 @@ ENCODER = settings.EncoderSettings(hidden=[16], latent=6, dropout=0.1, epochs=10
 BOOSTING = settings.BoostingSettings(
     trees=40, max_depth=3, learning_rate=0.1, subsample=0.8, column_subsample=0.5, min_child_weight=5, patience=10
 )
-RICH_BOOSTING = rich_settings.RichBoostingSettings(**dict(BOOSTING), l2=1, bins=32)
+RICH_BOOSTING = rich_settings.RichBoostingSettings(**dict(BOOSTING), split_subsample=1, l2=1, bins=32)
 _COMMITTEE = dict(RECIPE) | {"max_epochs": 6, "members": 2, "hidden": 8, "input_dropout": 0.1, "dropout": 0.1}
 HYBRID = rich_settings.HybridSettings(**_COMMITTEE, qubits=3, uploads=2)
 TABM = rich_settings.TabmSettings(**_COMMITTEE, blocks=2, embedding=2)
@@ -72,7 +72,7 @@ def prepared(rich=False):
 
 @cache
 def fitted(name):
-    preprocessor, tables, rows = prepared(rich=True) if name in (*MEMBERS, "ensemble") else prepared()
+    preprocessor, tables, rows = prepared(rich=True) if name in (*SINGLE_MODELS, "ensemble") else prepared()
     return RiskModel.calibrated(
         preprocessor, FITS[name](*rows), *tables, name=name, source="made up", outcome="died", window_hours=24
     )

@@ -42,8 +42,8 @@ def fit_xgboost(train: Rows, validation: Rows, settings: BoostingSettings, seed:
 
 def fit_xgboost_rich(train: Rows, stop: Stop, settings: RichBoostingSettings, seed: int) -> Boosting:
     """Stop on validation log loss, as `hybrid` and `tabm` do. It is less noisy than AUROC."""
-    options = {"seed": seed, "eval_metric": "logloss", "reg_lambda": settings.l2, "max_bin": settings.bins}
-    return _boost(train, stop, settings, options)
+    options = {"colsample_bynode": settings.split_subsample, "reg_lambda": settings.l2, "max_bin": settings.bins}
+    return _boost(train, stop, settings, {"seed": seed, "eval_metric": "logloss", **options})
 
 
 def _boost(train: Rows, stop: Stop, settings: BoostingSettings, options: dict[str, Any]) -> Boosting:

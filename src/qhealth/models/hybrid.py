@@ -13,10 +13,13 @@ from qhealth.quantum.circuits import icu_circuit
 from qhealth.quantum.layer import QuantumLayer
 from qhealth.schema import Record
 
+# Saved folders rely on these three.
 # An expectation lies within 1 of zero, and log-odds range several times as far.
-_READOUT_GAIN = 4.0
+_READOUT_GAIN = 8.0
+# From a latent to its angle, in radians.
+_ANGLE_GAIN = 0.5
 # All the members share the curves, which can therefore learn faster than the other weights, and decay less.
-_CURVE_GAIN = 10.0
+_CURVE_GAIN = 20.0
 
 
 class Curves(nn.Module):
@@ -79,8 +82,13 @@ class Hybrid(Committee):
             )
         self.readout = LinearEnsemble(architecture.qubits if architecture.quantum else depth, 1, k=members)
 
+    def circuit_inputs(self, features: Tensor) -> Tensor:
+        """(rows, features) -> (rows, members, latents)."""
+        latents: Tensor = self.encoder(features)
+        return _ANGLE_GAIN * latents
+
     def votes(self, features: Tensor) -> Tensor:
-        latents = self.encoder(features).unbind(dim=1)
+        latents = self.circuit_inputs(features).unbind(dim=1)
         measured = torch.stack([core(own) for core, own in zip(self.cores, latents, strict=True)], dim=1)
         votes: Tensor = self.readout(_READOUT_GAIN * measured)
         return votes[..., 0]

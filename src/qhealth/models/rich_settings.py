@@ -1,15 +1,16 @@
 """What can be set about the models that also take the series summaries."""
 
-from typing import Annotated, Literal, Self, get_args
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt, model_validator
 
-from qhealth.models.settings import BoostingSettings, Dropout, Recipe
+from qhealth.models.settings import BoostingSettings, Dropout, Fraction, Recipe
 from qhealth.schema import Record
 
-Member = Literal["hybrid", "tabm", "xgboost_rich", "logistic_rich"]
-RichModel = Literal[Member, "ensemble"]
-MEMBERS: tuple[Member, ...] = get_args(Member)
+RichModel = Literal["hybrid", "tabm", "xgboost_rich", "logistic_rich", "ensemble"]
+# The ensemble's. Logistic regression made it worse.
+MEMBERS = ("hybrid", "tabm", "xgboost_rich")
+SINGLE_MODELS = (*MEMBERS, "logistic_rich")
 
 
 class HybridSettings(Recipe):
@@ -31,6 +32,7 @@ class TabmSettings(Recipe):
 
 
 class RichBoostingSettings(BoostingSettings):
+    split_subsample: Fraction
     l2: NonNegativeFloat
     bins: Annotated[int, Field(ge=2)]
 
@@ -55,6 +57,6 @@ class CompareSettings(Record):
 
     @model_validator(mode="after")
     def _equal_effort(self) -> Self:
-        if len({len(getattr(self, name)) for name in MEMBERS}) > 1:
-            raise ValueError(f"{', '.join(MEMBERS)} need as many candidates each, or the comparison is unfair")
+        if len({len(getattr(self, name)) for name in SINGLE_MODELS}) > 1:
+            raise ValueError(f"{', '.join(SINGLE_MODELS)} need as many candidates each, or the comparison is unfair")
         return self

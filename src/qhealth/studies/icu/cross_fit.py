@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from qhealth.models.bundle import RiskModel
 from qhealth.models.ensemble import Ensemble, Stack
 from qhealth.models.estimator import Estimator, Floats, Rows
-from qhealth.models.rich_settings import MEMBERS, RefitSettings
+from qhealth.models.rich_settings import MEMBERS, SINGLE_MODELS, RefitSettings
 from qhealth.studies.icu.experiments.folds import fold_parts
 from qhealth.studies.icu.files import COHORT, COHORT_FACTS, OUTCOME, CohortFacts
 from qhealth.studies.icu.rich_models import RichSettings, fit_rich
@@ -20,7 +20,8 @@ from qhealth.studies.sweep import run_tasks
 
 def cross_fitted_models(refit: RefitSettings) -> dict[str, RiskModel]:
     cohort, facts, settings = pd.read_parquet(COHORT), CohortFacts.read(COHORT_FACTS), RichSettings.from_params()
-    names = [name for name in MEMBERS if {name, "ensemble"} & set(refit.models)]
+    stacked = MEMBERS if "ensemble" in refit.models else ()
+    names = [name for name in SINGLE_MODELS if name in (*refit.models, *stacked)]
     folds = [
         (part == "test").to_numpy()
         for part in fold_parts(cohort["subject_id"], cohort[OUTCOME], refit.folds, 0.5, settings.seed)
@@ -36,10 +37,13 @@ def cross_fitted_models(refit: RefitSettings) -> dict[str, RiskModel]:
 
     preprocessor, (rows,) = rich_rows(facts, cohort)
     lengths = [(name, round(rounds[name] / refit.folds)) for name in names]
-    members = dict(zip(names, run_tasks("refit", _fit_all, lengths, (rows, settings)), strict=True))
-    stack = Stack.fit(logits, rows.outcome, settings.ensemble)
-    estimators = members | {"ensemble": Ensemble(members, stack)}
-    logits["ensemble"] = stack.combine(logits)
+    estimators: dict[str, Estimator] = dict(
+        zip(names, run_tasks("refit", _fit_all, lengths, (rows, settings)), strict=True)
+    )
+    if stacked:
+        stack = Stack.fit({name: logits[name] for name in stacked}, rows.outcome, settings.ensemble)
+        estimators["ensemble"] = Ensemble({name: estimators[name] for name in stacked}, stack)
+        logits["ensemble"] = stack.combine(logits)
     return {
         name: calibrated_model(name, preprocessor, estimators[name], cohort, cohort, logits[name])
         for name in refit.models

@@ -1,4 +1,4 @@
-"""Stage: stack the models on series summaries, with weights learnt on the validation rows."""
+"""Stage: stack `hybrid`, `tabm` and `xgboost_rich`, with weights learnt on the validation rows."""
 
 from qhealth.models.bundle import RiskModel
 from qhealth.models.ensemble import fit_ensemble

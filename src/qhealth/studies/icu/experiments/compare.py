@@ -17,7 +17,7 @@ from qhealth.evaluation.ranking import Floats, Outcomes, Patients, Ranking
 from qhealth.features.settings import SplitSettings
 from qhealth.models.calibration import CALIBRATIONS, Platt
 from qhealth.models.ensemble import Stack
-from qhealth.models.rich_settings import MEMBERS, CompareSettings
+from qhealth.models.rich_settings import MEMBERS, SINGLE_MODELS, CompareSettings
 from qhealth.models.settings import Calibration
 from qhealth.progress import say
 from qhealth.studies.icu.experiments.folds import fold_parts
@@ -28,7 +28,7 @@ from qhealth.studies.icu.train_rich import rich_rows
 from qhealth.studies.stage import param, run
 from qhealth.studies.sweep import run_tasks
 
-FITTED = (*MEMBERS, CONTROL)
+FITTED = (*SINGLE_MODELS, CONTROL)
 PAIRS = (
     ("hybrid", "xgboost_rich"),
     ("ensemble", "xgboost_rich"),
