@@ -381,9 +381,9 @@ stages:
       - data/icu/test_risks/logistic_rich.parquet: {remote: restricted}
 
   icu_train_ensemble:
-    desc: Stack the hybrid, TabM and XGBoost
+    desc: Stack the hybrid, TabM, XGBoost and randomised boosting
     cmd: ./stage icu.train_ensemble
-    params: [icu.ensemble, icu.calibration]
+    params: [seed, icu.random_boosting, icu.ensemble, icu.calibration]
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet,
       models/icu/hybrid, models/icu/tabm, models/icu/xgboost_rich,
@@ -395,10 +395,10 @@ stages:
       src/qhealth/models/__init__.py, src/qhealth/models/boosting.py, src/qhealth/models/bundle.py,
       src/qhealth/models/calibration.py, src/qhealth/models/ensemble.py, src/qhealth/models/estimator.py,
       src/qhealth/models/imbalance.py, src/qhealth/models/input_summary.py, src/qhealth/models/manifest.py,
-      src/qhealth/models/registry.py, src/qhealth/models/rich_settings.py, src/qhealth/models/settings.py,
-      src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
+      src/qhealth/models/random_boosting.py, src/qhealth/models/registry.py, src/qhealth/models/rich_settings.py,
+      src/qhealth/models/settings.py, src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
       src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/save.py,
-      src/qhealth/studies/icu/train_ensemble.py, src/qhealth/studies/stage.py,
+      src/qhealth/studies/icu/train_ensemble.py, src/qhealth/studies/icu/train_rich.py, src/qhealth/studies/stage.py,
       ]
     outs:
       - models/icu/ensemble: {remote: restricted}
@@ -409,7 +409,7 @@ stages:
     cmd: ./stage icu.refit
     params: [
       seed, model.depth, icu.refit, icu.refitting, icu.hybrid, icu.tabm, icu.xgboost_rich, icu.logistic_rich,
-      icu.ensemble, icu.calibration,
+      icu.random_boosting, icu.ensemble, icu.calibration,
       ]
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json,
@@ -423,10 +423,10 @@ stages:
       src/qhealth/models/committee.py, src/qhealth/models/ensemble.py, src/qhealth/models/estimator.py,
       src/qhealth/models/hybrid.py, src/qhealth/models/imbalance.py, src/qhealth/models/input_summary.py,
       src/qhealth/models/linear.py, src/qhealth/models/manifest.py, src/qhealth/models/network.py,
-      src/qhealth/models/registry.py, src/qhealth/models/rich_settings.py, src/qhealth/models/settings.py,
-      src/qhealth/models/tabm.py, src/qhealth/models/training.py, src/qhealth/progress.py,
-      src/qhealth/quantum/__init__.py, src/qhealth/quantum/circuits.py, src/qhealth/quantum/engine,
-      src/qhealth/quantum/layer.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
+      src/qhealth/models/random_boosting.py, src/qhealth/models/registry.py, src/qhealth/models/rich_settings.py,
+      src/qhealth/models/settings.py, src/qhealth/models/tabm.py, src/qhealth/models/training.py,
+      src/qhealth/progress.py, src/qhealth/quantum/__init__.py, src/qhealth/quantum/circuits.py,
+      src/qhealth/quantum/engine, src/qhealth/quantum/layer.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
       src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/cross_fit.py,
       src/qhealth/studies/icu/experiments/__init__.py, src/qhealth/studies/icu/experiments/folds.py,
       src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/refit.py, src/qhealth/studies/icu/rich_models.py,

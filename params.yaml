@@ -92,7 +92,7 @@ icu:
   logistic:
     c: 0.1 # inverse strength of the L2 penalty
 
-  # The next five also take the series summaries, as normal scores, and ignore `preprocess` and `imbalance`.
+  # From here to `ensemble`, models also take the series summaries, as normal scores, and ignore `preprocess` and `imbalance`.
   hybrid:
     members: 8 # each starts from its own random weights; their log-odds are averaged
     hidden: 48
@@ -134,7 +134,17 @@ icu:
   logistic_rich:
     c: 0.007
 
-  ensemble: # of hybrid, tabm and xgboost_rich
+  random_boosting: # LightGBM with thresholds drawn at random; only a member of the ensemble
+    trees: 3000 # at most
+    leaves: 24
+    learning_rate: 0.03
+    column_subsample: 0.25
+    min_leaf: 15
+    l2: 10.0
+    bins: 31
+    patience: 100
+
+  ensemble: # of hybrid, tabm, xgboost_rich and random_boosting
     evenness: 50.0 # pulls their weights towards each other; 0 leaves them free
 
   refit: false # true fits models again on all rows, into models/icu_refit; metrics stay the held-out test's
@@ -257,6 +267,7 @@ experiments: # on the ICU cohort, and only on request: dvc repro experiments/dvc
       - {max_depth: 6, subsample: 0.7, column_subsample: 0.3, split_subsample: 0.15, min_child_weight: 3, l2: 50, bins: 32}
       - {max_depth: 8, subsample: 0.9, column_subsample: 0.3, split_subsample: 0.15, min_child_weight: 8, l2: 50}
       - {max_depth: 5, column_subsample: 0.2, split_subsample: 1, min_child_weight: 3, bins: 64}
+    random_boosting: [{leaves: 8}, {leaves: 48, l2: 30}, {column_subsample: 0.1}]
     logistic_rich: [{c: 0.003}, {c: 0.015}, {c: 0.05}]
 
   tuning: # every combination, beside the settings above; the best on validation rows is kept

@@ -52,7 +52,7 @@ stages:
     cmd: ./stage icu.experiments.compare
     params: [
       seed, model.depth, icu.split, icu.hybrid, icu.tabm, icu.xgboost_rich, icu.logistic_rich, icu.ensemble,
-      icu.calibration, experiments.compare,
+      icu.random_boosting, icu.calibration, experiments.compare,
       ]
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet,
@@ -67,16 +67,16 @@ stages:
       src/qhealth/models/bundle.py, src/qhealth/models/calibration.py, src/qhealth/models/committee.py,
       src/qhealth/models/ensemble.py, src/qhealth/models/estimator.py, src/qhealth/models/hybrid.py,
       src/qhealth/models/imbalance.py, src/qhealth/models/input_summary.py, src/qhealth/models/linear.py,
-      src/qhealth/models/manifest.py, src/qhealth/models/network.py, src/qhealth/models/registry.py,
-      src/qhealth/models/rich_settings.py, src/qhealth/models/settings.py, src/qhealth/models/tabm.py,
-      src/qhealth/models/training.py, src/qhealth/progress.py, src/qhealth/quantum/__init__.py,
-      src/qhealth/quantum/circuits.py, src/qhealth/quantum/engine, src/qhealth/quantum/layer.py, src/qhealth/schema.py,
-      src/qhealth/studies/__init__.py, src/qhealth/studies/icu/__init__.py,
-      src/qhealth/studies/icu/experiments/__init__.py, src/qhealth/studies/icu/experiments/compare.py,
-      src/qhealth/studies/icu/experiments/folds.py, src/qhealth/studies/icu/experiments/output.py,
-      src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/rich_models.py, src/qhealth/studies/icu/save.py,
-      src/qhealth/studies/icu/train_rich.py, src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py,
-      src/qhealth/studies/sweep.py,
+      src/qhealth/models/manifest.py, src/qhealth/models/network.py, src/qhealth/models/random_boosting.py,
+      src/qhealth/models/registry.py, src/qhealth/models/rich_settings.py, src/qhealth/models/settings.py,
+      src/qhealth/models/tabm.py, src/qhealth/models/training.py, src/qhealth/progress.py,
+      src/qhealth/quantum/__init__.py, src/qhealth/quantum/circuits.py, src/qhealth/quantum/engine,
+      src/qhealth/quantum/layer.py, src/qhealth/schema.py, src/qhealth/studies/__init__.py,
+      src/qhealth/studies/icu/__init__.py, src/qhealth/studies/icu/experiments/__init__.py,
+      src/qhealth/studies/icu/experiments/compare.py, src/qhealth/studies/icu/experiments/folds.py,
+      src/qhealth/studies/icu/experiments/output.py, src/qhealth/studies/icu/files.py,
+      src/qhealth/studies/icu/rich_models.py, src/qhealth/studies/icu/save.py, src/qhealth/studies/icu/train_rich.py,
+      src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py, src/qhealth/studies/sweep.py,
       ]
     outs:
       - metrics/experiments/compare.json: {cache: false}

@@ -40,7 +40,7 @@ def test_score_ignores_batch_mates(name, made_up_cohort):
 def test_a_saved_folder_gives_the_same_scores_and_holds_no_pickle(name, made_up_cohort, tmp_path):
     fitted(name).save(tmp_path / name)
     suffixes = {path.suffix for path in (tmp_path / name).rglob("*") if path.is_file()}
-    assert suffixes <= {".json", ".safetensors", ".ubj"}
+    assert suffixes <= {".json", ".safetensors", ".txt", ".ubj"}
     assert_array_equal(RiskModel.load(tmp_path / name).risk(made_up_cohort), fitted(name).risk(made_up_cohort))
 
 

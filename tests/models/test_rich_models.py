@@ -14,6 +14,7 @@ from qhealth.models.boosting import fit_xgboost_rich
 from qhealth.models.bundle import RiskModel
 from qhealth.models.ensemble import Stack
 from qhealth.models.hybrid import Hybrid, fit_hybrid
+from qhealth.models.random_boosting import fit_random_boosting
 from qhealth.models.rich_settings import EnsembleSettings
 from qhealth.models.training import reproducibly
 
@@ -60,6 +61,7 @@ def test_the_classical_control_has_a_weight_for_each_angle(depth):
 def test_a_fit_of_the_length_that_early_stopping_chose_gives_the_same_model(rows):
     for name, length, fit in [
         ("hybrid", "epochs", lambda stop: fit_hybrid(rows[0], stop, fitted.HYBRID, 2, 0)),
+        ("random_boosting", "trees", lambda stop: fit_random_boosting(rows[0], stop, fitted.RANDOM_BOOSTING, 0)),
         ("xgboost_rich", "trees", lambda stop: fit_xgboost_rich(rows[0], stop, fitted.RICH_BOOSTING, 0)),
     ]:
         stopped = fitted.fitted(name).estimator

@@ -38,12 +38,13 @@ def test_a_stay_is_summarised_without_its_unknown_or_impossible_values(folder):
 def test_series_are_summarised_in_time_order_up_to_the_windows_end(tmp_path):
     lines = "24:00,SysABP,100 01:00,SysABP,60 01:00,NISysABP,80 18:00,NISysABP,120 24:01,SysABP,300 05:00,BUN,30"
     lines += " 20:00,BUN,25 21:00,BUN,-1 02:00,K,4 21:30,MechVent,1 30:00,MechVent,1 30:00,Lactate,9"
+    lines += " 01:00,PaO2,70 02:00,FiO2,0.5 03:00,PaO2,100 04:00,FiO2,0.4"
     write_challenge_set(tmp_path, "a", {1: (0, 9, lines.split())})
     expected = {
         **{"sbp_first": 70, "sbp_last": 100, "sbp_recent": 110, "sbp_count": 3, "arterial_line_count": 2},
         **{"sbp_trend": np.polyfit([1, 18, 24], [70, 120, 100], 1)[0], "bun_change": -5, "bun_count": 2},
         **{"potassium_last": 4, "potassium_change": np.nan, "lactate_last": np.nan, "lactate_count": 0},
-        "ventilation_hours_ago": 2.5,
+        **{"ventilation_hours_ago": 2.5, "po2_to_fio2_min": 200, "po2_to_fio2_max": 200, "shock_index_last": np.nan},
     }
     assert read_cohort(tmp_path).table.loc[0, list(expected)].to_dict() == pytest.approx(expected, nan_ok=True)
 

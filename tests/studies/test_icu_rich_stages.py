@@ -30,6 +30,7 @@ ONE_MORE = {
     "hybrid": [{"learning_rate": 1e-9}],
     "tabm": [{"max_epochs": 1}],
     "xgboost_rich": [{"max_depth": 2}],
+    "random_boosting": [{"leaves": 4}],
     "logistic_rich": [{"c": 1}],
 }
 

@@ -20,6 +20,7 @@ from qhealth.models.hqml import fit_hqml
 from qhealth.models.hybrid import fit_hybrid
 from qhealth.models.linear import fit_logistic
 from qhealth.models.quantum_only import fit_quantum_only
+from qhealth.models.random_boosting import fit_random_boosting
 from qhealth.models.rich_settings import MEMBERS, SINGLE_MODELS
 from qhealth.models.tabm import fit_tabm
 
@@ -30,6 +31,9 @@ BOOSTING = settings.BoostingSettings(
     trees=40, max_depth=3, learning_rate=0.1, subsample=0.8, column_subsample=0.5, min_child_weight=5, patience=10
 )
 RICH_BOOSTING = rich_settings.RichBoostingSettings(**dict(BOOSTING), split_subsample=1, l2=1, bins=32)
+RANDOM_BOOSTING = rich_settings.RandomBoostingSettings(
+    trees=30, leaves=4, learning_rate=0.2, column_subsample=0.5, min_leaf=20, l2=1, bins=31, patience=5
+)
 _COMMITTEE = dict(RECIPE) | {"max_epochs": 6, "members": 2, "hidden": 8, "input_dropout": 0.1, "dropout": 0.1}
 HYBRID = rich_settings.HybridSettings(**_COMMITTEE, qubits=3, uploads=2)
 TABM = rich_settings.TabmSettings(**_COMMITTEE, blocks=2, embedding=2)
@@ -52,6 +56,7 @@ FITS = {
     "hybrid": lambda *rows: fit_hybrid(*rows, HYBRID, 2, 0),
     "tabm": lambda *rows: fit_tabm(*rows, TABM, 0),
     "xgboost_rich": lambda *rows: fit_xgboost_rich(*rows, RICH_BOOSTING, 0),
+    "random_boosting": lambda *rows: fit_random_boosting(*rows, RANDOM_BOOSTING, 0),
     "logistic_rich": lambda train, _: fit_logistic(train, settings.LogisticSettings(c=0.1)),
     "ensemble": lambda _, validation: fit_ensemble(
         {name: fitted(name).estimator for name in MEMBERS}, validation, rich_settings.EnsembleSettings(evenness=50)

@@ -25,6 +25,7 @@ SMALL = {
     "icu.tabm.members": 2,
     "icu.xgboost_rich.trees": 30,
     "icu.xgboost_rich.learning_rate": 0.2,
+    "icu.random_boosting.trees": 30,
     "icu.random_forest.trees": 20,
     "icu.bootstrap_samples": 50,
     "icu.explain": {"patients": 20, "background": 1, "interactions": 3},

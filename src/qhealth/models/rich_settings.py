@@ -8,8 +8,8 @@ from qhealth.models.settings import BoostingSettings, Dropout, Fraction, Recipe
 from qhealth.schema import Record
 
 RichModel = Literal["hybrid", "tabm", "xgboost_rich", "logistic_rich", "ensemble"]
-# The ensemble's. Logistic regression made it worse.
-MEMBERS = ("hybrid", "tabm", "xgboost_rich")
+# The ensemble's members. All but the last are models in their own right.
+MEMBERS = ("hybrid", "tabm", "xgboost_rich", "random_boosting")
 SINGLE_MODELS = (*MEMBERS, "logistic_rich")
 
 
@@ -37,6 +37,17 @@ class RichBoostingSettings(BoostingSettings):
     bins: Annotated[int, Field(ge=2)]
 
 
+class RandomBoostingSettings(Record):
+    trees: PositiveInt
+    leaves: Annotated[int, Field(ge=2, le=4096)]
+    learning_rate: Fraction
+    column_subsample: Fraction
+    min_leaf: PositiveInt
+    l2: NonNegativeFloat
+    bins: Annotated[int, Field(ge=2)]
+    patience: PositiveInt
+
+
 class EnsembleSettings(Record):
     evenness: NonNegativeFloat
 
@@ -53,6 +64,7 @@ class CompareSettings(Record):
     hybrid: list[dict[str, int | float]]
     tabm: list[dict[str, int | float]]
     xgboost_rich: list[dict[str, int | float]]
+    random_boosting: list[dict[str, int | float]]
     logistic_rich: list[dict[str, int | float]]
 
     @model_validator(mode="after")

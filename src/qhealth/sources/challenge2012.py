@@ -14,7 +14,7 @@ import pandas as pd
 from qhealth.errors import InputError
 from qhealth.schema import Column
 from qhealth.sources.cohort import Cohort
-from qhealth.sources.series import CHARTED, TESTED, series_columns, summarise_series
+from qhealth.sources.series import CHARTED, TESTED, by_minute, ratio, series_columns, summarise_series
 
 RECORDED_HOURS = 48
 
@@ -99,11 +99,24 @@ _FURTHER = {
     "weight": (("Weight",), "kg", *_WEIGHT.limits, ("change",)),
     "ventilation": (("MechVent",), "", 1, 1, ("count", "hours_ago")),
     "arterial_line": (("MAP", "SysABP"), "mmHg", 1, 400, ("count", "hours_ago")),
+    "cuff": (("NIMAP", "NISysABP"), "mmHg", 1, 400, ("count", "hours_ago")),
 }
+# name: one series over another's latest reading, and the ratio's unit.
+_RATIOS = {
+    "shock_index": ("heart_rate", "sbp", ""),
+    "dbp_to_sbp": ("dbp", "sbp", ""),
+    "bun_to_creatinine": ("bun", "creatinine", ""),
+    "po2_to_fio2": ("po2", "fio2", "mmHg"),
+}
+_OF_RATIOS = ("mean", "min", "max", "last", "recent")
 SERIES_INPUTS = tuple(
     column
     for name, (_, unit, low, high, summaries) in _FURTHER.items()
     for column in series_columns(Column(name=name, unit=unit, low=low, high=high), summaries)
+) + tuple(
+    column
+    for name, (*_, unit) in _RATIOS.items()
+    for column in series_columns(Column(name=name, unit=unit, low=0, high=10_000), _OF_RATIOS)
 )
 
 
@@ -224,13 +237,13 @@ def _summarise(events: pd.DataFrame, stays: pd.Index) -> pd.DataFrame:
 
 
 def _summarise_further(events: pd.DataFrame, stays: pd.Index, window_hours: int) -> pd.DataFrame:
-    tables = [
-        summarise_series(_readings(events, parameters, low, high), stays, window_hours)[list(summaries)].add_prefix(
-            f"{name}_"
-        )
-        for name, (parameters, _, low, high, summaries) in _FURTHER.items()
-    ]
-    return pd.concat(tables, axis=1).round(6)
+    series = {
+        name: by_minute(_readings(events, parameters, low, high))
+        for name, (parameters, _, low, high, _) in _FURTHER.items()
+    }
+    series |= {name: ratio(series[above], series[below]) for name, (above, below, _) in _RATIOS.items()}
+    tables = [summarise_series(moments, stays, window_hours).add_prefix(f"{name}_") for name, moments in series.items()]
+    return pd.concat(tables, axis=1)[[column.name for column in SERIES_INPUTS]].round(6)
 
 
 def _readings(events: pd.DataFrame, parameters: tuple[str, ...], low: float, high: float) -> pd.DataFrame:

@@ -28,9 +28,20 @@ def series_columns(measured: Column, summaries: Iterable[str]) -> Iterator[Colum
         yield Column(name=f"{measured.name}_{summary}", unit=unit, low=least, high=most)
 
 
-def summarise_series(readings: pd.DataFrame, stays: pd.Index, window_hours: int) -> pd.DataFrame:
-    """Every summary, for each stay, of rows of `stay_id`, `minute` and `value`. One minute's values are averaged."""
-    moments = readings.groupby(["stay_id", "minute"])["value"].mean().reset_index("minute")
+def by_minute(readings: pd.DataFrame) -> pd.DataFrame:
+    """Rows of `stay_id`, `minute` and `value`, in order, with the values of one minute averaged."""
+    return readings.groupby(["stay_id", "minute"])["value"].mean().reset_index()
+
+
+def ratio(above: pd.DataFrame, below: pd.DataFrame) -> pd.DataFrame:
+    """Each value of one series over the other's latest, where it has one."""
+    pairs = pd.merge_asof(above.sort_values("minute"), below.sort_values("minute"), on="minute", by="stay_id").dropna()
+    return by_minute(pairs.assign(value=pairs["value_x"] / pairs["value_y"]))
+
+
+def summarise_series(moments: pd.DataFrame, stays: pd.Index, window_hours: int) -> pd.DataFrame:
+    """Every summary, for each stay, of what `by_minute` gave."""
+    moments = moments.set_index("stay_id")
     value, hour = moments["value"], moments["minute"] / 60 - window_hours
     values, hours = value.groupby(level=0), hour.groupby(level=0)
     offset = hour - hours.transform("mean")

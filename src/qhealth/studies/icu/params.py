@@ -9,6 +9,7 @@ from qhealth.features.settings import PreprocessSettings, SplitSettings
 from qhealth.models.rich_settings import (
     EnsembleSettings,
     HybridSettings,
+    RandomBoostingSettings,
     RefitSettings,
     RichBoostingSettings,
     TabmSettings,
@@ -55,6 +56,7 @@ class IcuParams(Record):
     tabm: TabmSettings
     xgboost_rich: RichBoostingSettings
     logistic_rich: LogisticSettings
+    random_boosting: RandomBoostingSettings
     ensemble: EnsembleSettings
     refit: bool
     refitting: RefitSettings

@@ -1,26 +1,28 @@
-"""Stage: stack `hybrid`, `tabm` and `xgboost_rich`, with weights learnt on the validation rows."""
+"""Stage: stack `hybrid`, `tabm`, `xgboost_rich` and randomised boosting, with weights learnt on the validation rows."""
 
 from qhealth.models.bundle import RiskModel
-from qhealth.models.ensemble import fit_ensemble
+from qhealth.models.ensemble import Ensemble, fit_ensemble
 from qhealth.models.estimator import Rows
-from qhealth.models.rich_settings import MEMBERS, EnsembleSettings
+from qhealth.models.random_boosting import fit_random_boosting
+from qhealth.models.rich_settings import MEMBERS, EnsembleSettings, RandomBoostingSettings
 from qhealth.progress import say
-from qhealth.studies.icu.files import MODELS, OUTCOME, read_part
-from qhealth.studies.icu.save import save_and_test
-from qhealth.studies.stage import param, run
+from qhealth.studies.icu.files import MODELS
+from qhealth.studies.icu.train_rich import train_rich_model
+from qhealth.studies.stage import Seed, param, run
 
 
 def main() -> None:
-    models = [RiskModel.load(MODELS / name) for name in MEMBERS]
-    # Fitted on the same rows, and without settings, it is the same in every member.
-    preprocessor, validation = models[0].preprocessor, read_part("validation")
-    ensemble = fit_ensemble(
-        {model.description.name: model.estimator for model in models},
-        Rows.weighted(preprocessor.transform(validation), validation[OUTCOME].to_numpy()),
-        param("icu.ensemble", EnsembleSettings),
-    )
+    train_rich_model("ensemble", _fit)
+
+
+def _fit(train: Rows, validation: Rows) -> Ensemble:
+    # The preprocessing has no settings, so the members' stages learnt the same from the same rows.
+    members = {name: RiskModel.load(MODELS / name).estimator for name in MEMBERS[:-1]}
+    settings = param("icu.random_boosting", RandomBoostingSettings)
+    members["random_boosting"] = fit_random_boosting(train, validation, settings, param("seed", Seed))
+    ensemble = fit_ensemble(members, validation, param("icu.ensemble", EnsembleSettings))
     say("Weights: " + ", ".join(f"{name} {weight:.2f}" for name, weight in ensemble.stack.weights.items()))
-    save_and_test("ensemble", preprocessor, ensemble, read_part("train"), validation)
+    return ensemble
 
 
 if __name__ == "__main__":

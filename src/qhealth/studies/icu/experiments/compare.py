@@ -34,6 +34,8 @@ PAIRS = (
     ("ensemble", "xgboost_rich"),
     ("hybrid", CONTROL),
     ("hybrid", "tabm"),
+    ("ensemble", "random_boosting"),
+    ("hybrid", "random_boosting"),
     ("tabm", "xgboost_rich"),
     ("logistic_rich", "xgboost_rich"),
 )
