@@ -6,6 +6,7 @@ One file, so that one worker makes each run once. A test that changes a project 
 import io
 import json
 import shutil
+from base64 import b64encode
 from contextlib import chdir
 from importlib import import_module
 from pathlib import Path
@@ -26,7 +27,7 @@ from qhealth.studies.project import create_project
 
 PIPELINE = YAML(typ="safe").load(ROOT / "dvc.yaml")
 STAGES = PIPELINE["stages"]
-CIRCUITS = {"hqml", "quantum_only", "hybrid", "ensemble"} & set(NAMES)
+CIRCUITS = {"hqml", "quantum_only", "hybrid", "ensemble"}
 
 
 def outputs(stage):
@@ -93,6 +94,7 @@ def marked(project, tmp_path_factory):
             "icu.table.patient_id": "record",
             "icu.table.severity_score": "sapsii",
             "icu.table.subgroups": ["ward", "assay"],
+            "icu.refit": True,
             "leak.source": "table",
             "leak.path": "Our cohort.CSV",
             "leak.outcome": "died",
@@ -101,11 +103,12 @@ def marked(project, tmp_path_factory):
         }
     )
     # Outside DVC, which takes longer to rewrite its lock after each stage than the stage itself takes.
-    for stage in (stage for stage in project.order if not stage.startswith("heat")):
+    for stage in (stage for stage in project.order if stage.startswith(("params", "icu", "leak"))):
         marked.run("rm", "-rf", *outputs(stage))
         marked.run(*STAGES[stage]["cmd"].split())
     marked.run("dvc", "commit", "--force", "dvc.yaml")
-    marked.run("dvc", "exp", "run", "--name=ours")
+    shutil.rmtree(marked.folder / "report")
+    assert "report" in marked.stages_run("exp", "run", "--name=ours")
     marked.run("dvc", "exp", "push", "origin", "ours", "--run-cache")
     marked.commit()
     marked.run("git", "push", "origin", "main")
@@ -217,6 +220,7 @@ def test_a_fresh_clone_passes_review_without_data_and_scores_after_a_pull(marked
 
     clone.run("dvc", "pull", "--remote=storage", "--allow-missing")
     assert contents(clone.folder / "models") == {}
+    assert contents(clone.folder / "report") == contents(marked.folder / "report") != {}
     clone.run("dvc", "remote", "add", "--local", "restricted", home / "restricted")
     clone.run("dvc", "pull")
     assert contents(clone.folder / "models") == contents(marked.folder / "models")
@@ -247,8 +251,11 @@ def test_the_search_finds_each_kind_of_leak(marked, tmp_path):
     risks["risk"].round(4).to_csv(leaky.folder / "metrics/points.csv")
     leaky.run("git", "add", "--force", "metrics", ".env")
     leaky.run("head", "-n2", "Our cohort.CSV")
+    stay = b64encode(b"stay %d" % min(marked.secrets.ids))
+    (leaky.folder / "report/index.html").write_bytes(b'<img src="data:image/svg+xml;base64,%s">' % stay)
 
     found = marked.secrets.found_in(leaks.published(leaky, tmp_path / "storage"))
+    assert found["a patient's id"].endswith("report/index.html")
     assert found["a password"].startswith("git blob")
     assert found["each patient's data/icu/test_risks/logistic.parquet:risk"].startswith("git blob")
     assert found["a patient's value"].startswith("the output of")

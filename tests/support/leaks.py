@@ -1,5 +1,6 @@
 """Planting markers in a cohort, and searching for them and for patients' rows wherever a project publishes."""
 
+import base64
 import io
 import re
 import subprocess
@@ -70,6 +71,8 @@ class Secrets:
         return {kind: place for place, content in reversed(places.items()) for kind in self._kinds(content)}
 
     def _kinds(self, content):
+        for embedded in re.findall(rb"base64,([\w+/]+=*)", content):
+            yield from self._kinds(base64.b64decode(embedded + b"=="))
         lower = content.lower()
         yield from (kind for kind, spellings in self.markers.items() if any(text in lower for text in spellings))
         if content in self.files:
