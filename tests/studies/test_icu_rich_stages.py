@@ -20,6 +20,7 @@ from qhealth.models.bundle import RiskModel
 from qhealth.models.calibration import Platt
 from qhealth.models.estimator import Rows
 from qhealth.models.linear import fit_logistic
+from qhealth.models.settings import LogisticSettings
 from qhealth.studies import params
 from qhealth.studies.icu import files, refit, split
 from qhealth.studies.icu.experiments import compare
@@ -78,7 +79,7 @@ def test_refitted_models_are_calibrated_on_new_patients_though_the_trees_memoris
     line, trees = (RiskModel.load(files.REFITTED / name) for name in ("logistic_rich", "xgboost_rich"))
     died = seen["died"].to_numpy()
     rows = Rows.weighted(NormalScores.fit(seen, INPUTS).transform(seen), died)
-    on_all_rows = fit_logistic(rows, RichSettings.from_params().logistic_rich)
+    on_all_rows = fit_logistic(rows, LogisticSettings(c=RichSettings.from_params().logistic_rich.c / 2))
     assert_allclose(line.estimator.slopes, on_all_rows.slopes, atol=1e-9)
     assert trees.description.calibration.slope < 0.9 * Platt.fit(trees.estimator.logits(rows.features), died).slope
 

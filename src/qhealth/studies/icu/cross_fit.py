@@ -10,6 +10,7 @@ from qhealth.models.bundle import RiskModel
 from qhealth.models.ensemble import Ensemble, Stack
 from qhealth.models.estimator import Estimator, Floats, Rows
 from qhealth.models.rich_settings import MEMBERS, SINGLE_MODELS, RefitSettings
+from qhealth.models.settings import LogisticSettings
 from qhealth.studies.icu.experiments.folds import fold_parts
 from qhealth.studies.icu.files import COHORT, COHORT_FACTS, OUTCOME, CohortFacts
 from qhealth.studies.icu.rich_models import RichSettings, fit_rich
@@ -35,6 +36,9 @@ def cross_fitted_models(refit: RefitSettings) -> dict[str, RiskModel]:
         logits[name][held] = held_logits
         rounds[name] += fold_rounds
 
+    # scikit-learn's penalty weakens as rows are added. The calibration suits the folds' penalty for each row.
+    penalty = LogisticSettings(c=settings.logistic_rich.c * (1 - 1 / refit.folds))
+    settings = settings.model_copy(update={"logistic_rich": penalty})
     preprocessor, (rows,) = rich_rows(facts, cohort)
     lengths = [(name, round(rounds[name] / refit.folds)) for name in names]
     estimators: dict[str, Estimator] = dict(
