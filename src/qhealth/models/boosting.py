@@ -66,7 +66,7 @@ def _boost(train: Rows, stop: Stop, settings: BoostingSettings, options: dict[st
         },
         xgboost.DMatrix(train.features, train.outcome, weight=train.weight),
         obj=focal_objective(train),
-        verbose_eval=100,
+        verbose_eval=500,
         **length,
     )
     return Boosting(booster)
