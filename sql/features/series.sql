@@ -1,5 +1,4 @@
 -- One row per stay: where each measurement began and ended, which way it went, and how often it was taken.
--- CASE, because DuckDB is slow with this many FILTER clauses.
 SELECT
     stay_id,
     max(CASE variable WHEN 'heart_rate' THEN earliest END) AS heart_rate_first,

@@ -1,5 +1,5 @@
 -- One row per stay and measurement. Readings of one moment, such as the cuff's and the line's, are averaged first.
--- Sums are of whole thousandths and minutes: unlike floats they are exact, so no engine or order of rows changes a digit.
+-- Sums are of whole thousandths and minutes. Unlike floats they are exact, so no engine or row order changes a digit.
 WITH readings AS (
     SELECT stay_id, variable, charttime, minutes_ago, in_icu, value
     FROM chart
@@ -15,6 +15,11 @@ WITH readings AS (
         CAST(floor(sum(floor(value * 1000 + 0.5)) / count(*) + 0.5) AS BIGINT) AS milli
     FROM readings
     GROUP BY stay_id, variable, charttime, minutes_ago, in_icu
+), marked AS (
+    -- The window's last quarter.
+    SELECT moments.*, CASE WHEN minutes_ago <= 15 * window_hours THEN milli END AS recent_milli
+    FROM moments
+    CROSS JOIN settings
 )
 SELECT
     stay_id, variable,
@@ -26,18 +31,16 @@ SELECT
         CAST(count(*) * sum(milli * milli) - sum(milli) * sum(milli) AS DOUBLE PRECISION)
         / nullif(count(*) * (count(*) - 1), 0)
     ) / 1000 AS sd,
-    CAST(min(milli) FILTER (WHERE in_icu) AS DOUBLE PRECISION) / 1000 AS low_in_icu,
-    CAST(max(milli) FILTER (WHERE in_icu) AS DOUBLE PRECISION) / 1000 AS high_in_icu,
+    CAST(min(CASE WHEN in_icu THEN milli END) AS DOUBLE PRECISION) / 1000 AS low_in_icu,
+    CAST(max(CASE WHEN in_icu THEN milli END) AS DOUBLE PRECISION) / 1000 AS high_in_icu,
     -- PostgreSQL has no arg_max. The time fills a number's high digits, and the value, made positive, its low ones.
     CAST(max(minutes_ago * 100000000 + milli + 1000000) % 100000000 - 1000000 AS DOUBLE PRECISION) / 1000 AS earliest,
     CAST(min(minutes_ago * 100000000 + milli + 1000000) % 100000000 - 1000000 AS DOUBLE PRECISION) / 1000 AS latest,
-    -- The mean of the window's last quarter.
-    CAST(sum(milli) FILTER (WHERE minutes_ago <= 15 * (SELECT window_hours FROM settings)) AS DOUBLE PRECISION)
-        / nullif(count(*) FILTER (WHERE minutes_ago <= 15 * (SELECT window_hours FROM settings)) * 1000, 0) AS recent,
+    CAST(sum(recent_milli) AS DOUBLE PRECISION) / nullif(count(recent_milli) * 1000, 0) AS recent,
     -- The least-squares slope, by the hour.
     CAST(60 * (sum(minutes_ago) * sum(milli) - count(*) * sum(minutes_ago * milli)) AS DOUBLE PRECISION) / CAST(
         1000 * nullif(count(*) * sum(minutes_ago * minutes_ago) - sum(minutes_ago) * sum(minutes_ago), 0)
         AS DOUBLE PRECISION
     ) AS trend
-FROM moments
+FROM marked
 GROUP BY stay_id, variable
