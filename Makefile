@@ -15,7 +15,7 @@ repro: $(INSTALLED)
 	$(BIN)/dvc repro
 
 test: $(INSTALLED)
-	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile
+	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile --no-loadscope-reorder
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
@@ -39,3 +39,5 @@ pins:
 
 benchmark: $(INSTALLED) .venv-peers/.installed
 	@$(BIN)/python -m benchmarks.simulator
+	@$(BIN)/python -m benchmarks.features
+	@$(BIN)/python -m benchmarks.stages

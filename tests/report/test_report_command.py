@@ -31,7 +31,9 @@ def contents(folder):
 
 
 def write_lock(folder, stages):
-    YAML().dump({"schema": "2.0", "stages": stages}, folder / "dvc.lock")
+    removed = {"icu_removed": {"deps": [{"path": "data/icu/cohort.parquet", "md5": "older"}]}}
+    YAML().dump({"schema": "2.0", "stages": removed | stages}, folder / "dvc.lock")
+    YAML().dump({"stages": {name: {"cmd": "true"} for name in stages}}, folder / "dvc.yaml")
 
 
 def test_a_part_of_one_study_on_real_data(tmp_path):
@@ -39,7 +41,7 @@ def test_a_part_of_one_study_on_real_data(tmp_path):
     relabel(tmp_path, "published (reconstructed)", "table")
     page = report()
     assert "ICU mortality Not run." in page
-    assert "Anastomotic leak No evidence that quantum helps. Data: the user's own table." in page
+    assert "Own table (Anastomotic leak study) No evidence that quantum helps. Data: the user's own table." in page
     assert "Not measured yet, and so left out: leak_table.json" in page
     assert "SIMULATED" not in page
     assert "RECONSTRUCTED" not in page
@@ -67,6 +69,14 @@ def test_the_circuits_are_those_of_the_run_and_not_of_later_edits(tmp_path):
     assert runs["icu"].settings["depth"] == 7
     circuit = next(diagrams(metrics, runs)).circuit
     assert circuit.count_ops()["ry"] == (2 + 1) * metrics.json("leak_table")["qnn_ra_bfgs"]["qubits"]
+
+
+def test_circuit_settings_that_a_run_left_out_mean_their_defaults(tmp_path):
+    copy_run(tmp_path)
+    set_params(tmp_path / "params.yaml", {"icu.circuit.feature_map": "angle"})
+    write_lock(tmp_path, {"icu_train_hqml": {"params": {"params.yaml": {"icu.circuit": {"qubits": 2}}}}})
+    circuit = recorded_runs("icu")["icu"].settings["circuit"]
+    assert (circuit["qubits"], circuit["feature_map"], circuit["device"]["noise"]) == (2, "zz", 0)
 
 
 def test_the_same_metrics_give_the_same_bytes(tmp_path):
