@@ -75,7 +75,7 @@ class Ensemble:
         for member in self.members.values():
             if isinstance(member, Boosting):
                 # On macOS, XGBoost's threads crash in a process that has loaded torch.
-                member.booster.set_param("nthread", 1)
+                member.booster.set_param({"nthread": 1})
 
     def logits(self, features: Features) -> Floats:
         return self.stack.combine({name: member.logits(features) for name, member in self.members.items()})

@@ -121,11 +121,9 @@ def _judge(
 def _candidates(name: str, base: RichSettings, plan: CompareSettings) -> list[RichSettings]:
     key = "hybrid" if name == CONTROL else name
     settings = base.model_dump()
+    grid: list[dict[str, float]] = [{}, *getattr(plan, key)]
     try:
-        return [
-            RichSettings.model_validate(settings | {key: settings[key] | changes})
-            for changes in [{}, *getattr(plan, key)]
-        ]
+        return [RichSettings.model_validate(settings | {key: settings[key] | changes}) for changes in grid]
     except ValidationError as error:
         fault = error.errors()[0]
         raise InputError(
