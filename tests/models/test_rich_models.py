@@ -14,6 +14,7 @@ from qhealth.models.boosting import fit_xgboost_rich
 from qhealth.models.bundle import RiskModel
 from qhealth.models.ensemble import Stack
 from qhealth.models.hybrid import Hybrid, fit_hybrid
+from qhealth.models.random_boosting import fit_random_boosting
 from qhealth.models.rich_settings import EnsembleSettings
 from qhealth.models.training import reproducibly
 
@@ -32,9 +33,9 @@ def test_the_hybrid_is_the_mean_of_its_members_qiskit_circuits_with_no_way_aroun
         state = Statevector(layer.circuit.assign_parameters(dict(values)))
         return [state.expectation_value(Pauli("Z"), [qubit]).real for qubit in range(state.num_qubits)]
 
-    latents = network.encoder(torch.tensor(features).double()).tolist()
+    latents = network.circuit_inputs(torch.tensor(features).double()).tolist()
     z = torch.tensor(np.array([list(map(measured, network.cores, row)) for row in latents]))
-    assert_allclose((network.readout(4 * z).mean(dim=(1, 2)) + network.prior).detach(), logits, atol=1e-9)
+    assert_allclose((network.readout(8 * z).mean(dim=(1, 2)) + network.prior).detach(), logits, atol=1e-9)
 
 
 def test_training_moves_every_weight_and_the_seed_decides_the_result(rows):
@@ -60,6 +61,7 @@ def test_the_classical_control_has_a_weight_for_each_angle(depth):
 def test_a_fit_of_the_length_that_early_stopping_chose_gives_the_same_model(rows):
     for name, length, fit in [
         ("hybrid", "epochs", lambda stop: fit_hybrid(rows[0], stop, fitted.HYBRID, 2, 0)),
+        ("random_boosting", "trees", lambda stop: fit_random_boosting(rows[0], stop, fitted.RANDOM_BOOSTING, 0)),
         ("xgboost_rich", "trees", lambda stop: fit_xgboost_rich(rows[0], stop, fitted.RICH_BOOSTING, 0)),
     ]:
         stopped = fitted.fitted(name).estimator

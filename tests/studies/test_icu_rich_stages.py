@@ -20,6 +20,7 @@ from qhealth.models.bundle import RiskModel
 from qhealth.models.calibration import Platt
 from qhealth.models.estimator import Rows
 from qhealth.models.linear import fit_logistic
+from qhealth.models.settings import LogisticSettings
 from qhealth.studies import params
 from qhealth.studies.icu import files, refit, split
 from qhealth.studies.icu.experiments import compare
@@ -30,6 +31,7 @@ ONE_MORE = {
     "hybrid": [{"learning_rate": 1e-9}],
     "tabm": [{"max_epochs": 1}],
     "xgboost_rich": [{"max_depth": 2}],
+    "random_boosting": [{"leaves": 4}],
     "logistic_rich": [{"c": 1}],
 }
 
@@ -61,22 +63,24 @@ def test_nothing_is_refitted_unasked(change):
 
 
 def test_refitted_models_are_calibrated_on_new_patients_though_the_trees_memorise_their_rows(change):
-    change({"icu.refit": True, "icu.refitting.models": ["ensemble", "xgboost_rich"]})
+    change({"icu.refit": True, "icu.refitting.models": ["ensemble", "logistic_rich", "xgboost_rich"]})
+    change({"icu.xgboost_rich.split_subsample": 1.0, "icu.xgboost_rich.column_subsample": 1.0})
     change({"icu.xgboost_rich.max_depth": 8, "icu.xgboost_rich.min_child_weight": 0, "icu.xgboost_rich.l2": 0})
     refit.main()
     assert not files.MODELS.exists()
     assert not Path("metrics").exists()
     seen, new = pd.read_parquet(files.COHORT), cohort(8000, seed=4)
     risks = {path.name: RiskModel.load(path).risk for path in files.REFITTED.iterdir()}
-    assert set(risks) == {"ensemble", "xgboost_rich"}
+    assert set(risks) == {"ensemble", "logistic_rich", "xgboost_rich"}
     for risk in risks.values():
         assert calibration_metrics(new["died"].to_numpy(), risk(new))["calibration_slope"] == pytest.approx(1, abs=0.25)
         assert risk(new).mean() == pytest.approx(seen["died"].mean(), abs=0.02)
 
-    ensemble, trees, died = *(RiskModel.load(files.REFITTED / name) for name in sorted(risks)), seen["died"].to_numpy()
+    line, trees = (RiskModel.load(files.REFITTED / name) for name in ("logistic_rich", "xgboost_rich"))
+    died = seen["died"].to_numpy()
     rows = Rows.weighted(NormalScores.fit(seen, INPUTS).transform(seen), died)
-    on_all_rows = fit_logistic(rows, RichSettings.from_params().logistic_rich)
-    assert_allclose(ensemble.estimator.members["logistic_rich"].slopes, on_all_rows.slopes, atol=1e-9)
+    on_all_rows = fit_logistic(rows, LogisticSettings(c=RichSettings.from_params().logistic_rich.c / 2))
+    assert_allclose(line.estimator.slopes, on_all_rows.slopes, atol=1e-9)
     assert trees.description.calibration.slope < 0.9 * Platt.fit(trees.estimator.logits(rows.features), died).slope
 
 
