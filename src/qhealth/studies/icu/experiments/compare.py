@@ -17,7 +17,7 @@ from qhealth.evaluation.ranking import Floats, Outcomes, Patients, Ranking
 from qhealth.features.settings import SplitSettings
 from qhealth.models.calibration import CALIBRATIONS, Platt
 from qhealth.models.ensemble import Stack
-from qhealth.models.rich_settings import MEMBERS, CompareSettings
+from qhealth.models.rich_settings import MEMBERS, SINGLE_MODELS, CompareSettings
 from qhealth.models.settings import Calibration
 from qhealth.progress import say
 from qhealth.studies.icu.experiments.folds import fold_parts
@@ -28,12 +28,14 @@ from qhealth.studies.icu.train_rich import rich_rows
 from qhealth.studies.stage import param, run
 from qhealth.studies.sweep import run_tasks
 
-FITTED = (*MEMBERS, CONTROL)
+FITTED = (*SINGLE_MODELS, CONTROL)
 PAIRS = (
     ("hybrid", "xgboost_rich"),
     ("ensemble", "xgboost_rich"),
     ("hybrid", CONTROL),
     ("hybrid", "tabm"),
+    ("ensemble", "random_boosting"),
+    ("hybrid", "random_boosting"),
     ("tabm", "xgboost_rich"),
     ("logistic_rich", "xgboost_rich"),
 )
@@ -119,11 +121,9 @@ def _judge(
 def _candidates(name: str, base: RichSettings, plan: CompareSettings) -> list[RichSettings]:
     key = "hybrid" if name == CONTROL else name
     settings = base.model_dump()
+    grid: list[dict[str, float]] = [{}, *getattr(plan, key)]
     try:
-        return [
-            RichSettings.model_validate(settings | {key: settings[key] | changes})
-            for changes in [{}, *getattr(plan, key)]
-        ]
+        return [RichSettings.model_validate(settings | {key: settings[key] | changes}) for changes in grid]
     except ValidationError as error:
         fault = error.errors()[0]
         raise InputError(
