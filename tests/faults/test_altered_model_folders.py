@@ -31,7 +31,8 @@ def alter(folder, name, content):
 @pytest.mark.parametrize("name", STORED)
 def test_a_pickle_in_place_of_any_file_is_refused_and_not_run(name, tmp_path):
     folder, ran = shutil.copytree(STORED[name], tmp_path / "model"), tmp_path / "ran"
-    payload = pickle.dumps(MakesFolder(ran))
+    # As text, so that it gets as far as the readers of text formats.
+    payload = pickle.dumps(MakesFolder(ran), protocol=0)
     for file in json.loads((folder / "manifest.json").read_bytes())["sha256"]:
         alter(folder, file, payload)
         with pytest.raises(InputError, match="is damaged"):

@@ -33,7 +33,10 @@ class RandomBoosting:
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        return cls(lightgbm.Booster(model_str=(folder / _FILE).read_bytes().decode()))
+        try:
+            return cls(lightgbm.Booster(model_str=(folder / _FILE).read_bytes().decode()))
+        except lightgbm.basic.LightGBMError as error:
+            raise ValueError(str(error)) from error
 
 
 def fit_random_boosting(train: Rows, stop: Stop, settings: RandomBoostingSettings, seed: int) -> RandomBoosting:
