@@ -187,6 +187,14 @@ def test_depth_reruns_only_the_circuits(deeper):
     assert sum(map(len, changes.values())) <= 15 * len(CIRCUITS)
 
 
+@pytest.mark.parametrize("page", ["README.md", "docs/leak.md"])
+def test_the_documented_commands_run(page, project, tmp_path):
+    """Those of `make` and DVC are what the fixtures above run."""
+    blocks = "".join(re.findall(r"```sh\n(.*?)```", (ROOT / page).read_text(), re.DOTALL))
+    lines = [line for line in blocks.splitlines() if re.match("(qhealth|printf) ", line)]
+    assert "risk,imputed" in project.copy(tmp_path / "project").run("sh", "-ec", "\n".join(lines))
+
+
 def test_the_documented_table_of_experiments_fits_a_screen(deeper):
     guide = (ROOT / "docs/review.md").read_text()
     command = next(line for line in guide.splitlines() if line.startswith("dvc exp show"))

@@ -35,7 +35,7 @@ def is_count_model(model: "RiskModel | CountModel") -> "TypeIs[CountModel]":
 
 @contextmanager
 def opened(folder: Path) -> Iterator[Manifest]:
-    """Checksums vouch for the files that a manifest lists, but not for the manifest: its faults show in loading."""
+    """Checksums show damage, but not whether this release can read what they cover: that shows in loading."""
     manifest = read_manifest(folder)
     if manifest.predicts not in ("risk", "expected_events"):
         raise InputError(f"{folder} predicts {manifest.predicts!r}, which this release does not. Upgrade qhealth.")

@@ -29,6 +29,7 @@ class Manifest(Record):
     sizes: dict[str, int]
     model: dict[str, Any]
     sha256: dict[str, str]
+    model_sha256: str | None = None
     performance: Performance | None = None
 
 
@@ -37,15 +38,22 @@ def _checksum(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def _model_checksum(model: dict[str, Any]) -> str:
+    """Of the values, so that the file's layout and line ends may change."""
+    return hashlib.sha256(json.dumps(model, sort_keys=True).encode()).hexdigest()
+
+
 def write_manifest(folder: Path, predicts: str, estimator: str, sizes: dict[str, int], description: Record) -> None:
     """Call it after writing the other files, whose checksums it holds."""
     files = sorted(path for path in folder.rglob("*") if path.is_file())
+    model = description.model_dump(mode="json")
     Manifest(
         format_version=FORMAT_VERSION,
         predicts=predicts,
         estimator=estimator,
         sizes=sizes,
-        model=description.model_dump(mode="json"),
+        model=model,
+        model_sha256=_model_checksum(model),
         sha256={path.relative_to(folder).as_posix(): _checksum(path) for path in files},
     ).write(folder / MANIFEST_FILE)
 
@@ -68,6 +76,8 @@ def read_manifest(folder: Path) -> Manifest:
             f"{folder} has format version {content['format_version']}, and this release reads up to {FORMAT_VERSION}. "
             "Upgrade qhealth."
         )
+    if manifest.model_sha256 not in (None, _model_checksum(manifest.model)):
+        raise InputError(f"{folder / MANIFEST_FILE} is damaged, or was edited. Pull or train the model again.")
     for name, expected in manifest.sha256.items():
         if not (folder / name).is_file() or _checksum(folder / name) != expected:
             raise InputError(f"{folder / name} is missing or damaged. Pull or train the model again.")
