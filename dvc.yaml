@@ -476,6 +476,7 @@ stages:
       - metrics/tables/icu_subgroups.csv: {cache: false}
       - metrics/tables/icu_fairness.csv: {cache: false}
       - metrics/plots/icu_decision_curve.csv: {cache: false}
+      - metrics/icu_summary.json: {cache: false}
     metrics:
       - metrics/icu_verdict.json: {cache: false}
 
@@ -860,6 +861,7 @@ stages:
     params: [{params.yaml: null}]
     deps: [
       metrics/icu.json, metrics/icu_cohort.json, metrics/icu_delong.json, metrics/icu_encoder.json,
+      metrics/icu_summary.json,
       metrics/icu_verdict.json, metrics/leak_cohort.json, metrics/leak_factors.json, metrics/leak_table.json,
       metrics/leak_validation.json, metrics/leak_verdict.json, metrics/heat.json, metrics/heat_data.json,
       metrics/heat_paired.json, metrics/heat_totals.json, metrics/tables/icu_flow.csv, metrics/tables/icu_baseline.csv,

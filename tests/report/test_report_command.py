@@ -48,7 +48,7 @@ def test_a_part_of_one_study_on_real_data(tmp_path):
 
 
 def test_results_from_two_runs_are_not_passed_off_as_one(tmp_path):
-    copy_run(tmp_path, "icu_flow.csv", "icu_verdict.json")
+    copy_run(tmp_path, "icu_flow.csv", "icu_verdict.json", "icu_summary.json")
     flow = tmp_path / "metrics/tables/icu_flow.csv"
     flow.write_text(flow.read_text().replace("simulated", "mimic"))
     made, used = ({"path": "data/icu/cohort.parquet", "md5": md5} for md5 in ("new", "old"))

@@ -195,6 +195,12 @@ def test_the_documented_commands_run(page, project, tmp_path):
     assert "risk,imputed" in project.copy(tmp_path / "project").run("sh", "-ec", "\n".join(lines))
 
 
+def test_the_diff_of_metrics_fits_a_screen(deeper):
+    rerun = deeper.copy(deeper.folder.with_name("analysed"))
+    rerun.run(*STAGES["icu_analyse"]["cmd"].split())
+    assert max(map(len, rerun.run("dvc", "metrics", "diff").splitlines())) <= 160
+
+
 def test_the_documented_table_of_experiments_fits_a_screen(deeper):
     guide = (ROOT / "docs/review.md").read_text()
     command = next(line for line in guide.splitlines() if line.startswith("dvc exp show"))

@@ -11,7 +11,7 @@ _ANSWERS: dict[str, Answer] = {"helps": "helps", "worse": "worse", "no evidence 
 
 
 def verdict(metrics: Metrics) -> Verdict:
-    content = metrics.json("icu_verdict")
+    content = metrics.json("icu_verdict") | metrics.json("icu_summary")
     # As the rest of the page writes names and numbers, with a paragraph for each sentence.
     named = "|".join(content[contest][side] for contest in ("best", "paper") for side in ("quantum", "classical"))
     summary = re.sub(rf"\b({named})\b", lambda key: f"“{model_name(key[0])}”", content["summary"])

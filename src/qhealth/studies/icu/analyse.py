@@ -54,8 +54,11 @@ def main() -> None:
     write_plot("icu_decision_curve", points[~off_the_plot], facts.source)
 
     verdict = icu_verdict(test, facts.source)
+    # Apart from the headline figures, since `dvc metrics diff` pads every row to its longest value.
+    summary = verdict.pop("summary")
     write_metrics("icu_verdict", verdict)
-    say(verdict["summary"])
+    write_metrics("icu_summary", {"source": facts.source, "summary": summary})
+    say(summary)
 
 
 def _calibration(test: HeldOut) -> Rows:
