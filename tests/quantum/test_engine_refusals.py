@@ -1,10 +1,12 @@
 """What the simulator cannot do is refused by name, and at construction wherever it can be known then."""
 
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from qiskit import QuantumCircuit
 from qiskit.circuit import Gate, Parameter
-from qiskit.circuit.library import real_amplitudes
 from qiskit.quantum_info import SparsePauliOp
 from qiskit_machine_learning.circuit.library import raw_feature_vector
 
@@ -73,11 +75,47 @@ def test_arguments(circuit, arguments, message):
         Simulator(circuit, **{"input_params": [X], "weight_params": [W]} | arguments)
 
 
-@pytest.mark.parametrize(("n_qubits", "noise"), [(45, None), (2000, None), (22, pauli_noise(0.1))])
-def test_a_state_too_large_for_memory(n_qubits, noise):
-    circuit = real_amplitudes(n_qubits, reps=1)
-    with pytest.raises(ValueError, match=f"{n_qubits} qubits is too large for memory"):
-        Simulator(circuit, None, circuit.parameters, noise=noise)
+TOO_MANY_QUBITS = """
+import resource
+import psutil, pytest
+from qiskit import QuantumCircuit
+from qiskit.circuit.library import efficient_su2
+from qhealth.quantum import FastEstimatorQNN, FastFidelityKernel, Simulator
+from qhealth.quantum.engine import program
+from qhealth.quantum.noise import pauli_noise
+
+program.memory_limit = lambda: 4 << 30
+resource.setrlimit(resource.RLIMIT_AS, (psutil.Process().memory_info().vms + (300 << 20),) * 2)
+resource.setrlimit(resource.RLIMIT_CPU, (int(sum(psutil.Process().cpu_times()[:2])) + 10,) * 2)
+
+def simulator(circuit, **options):
+    return Simulator(circuit, None, circuit.parameters, **options)
+
+def network(circuit, **options):
+    return FastEstimatorQNN(circuit=circuit, weight_params=circuit.parameters, **options)
+
+def kernel(circuit):
+    return FastFidelityKernel(feature_map=circuit)([0] * circuit.num_parameters)
+
+def ring(n_qubits):
+    return efficient_su2(n_qubits, reps=2, entanglement="circular")
+
+noisy, sampled = {"noise": pauli_noise(0.1)}, {"shots": 100}
+simulator(ring(26))  # The widest that fits.
+for build, circuit, options in [
+    *((build, ring(n), {}) for build in (simulator, network, kernel) for n in (27, 200)),
+    *((build, ring(n), noisy) for build in (simulator, network) for n in (13, 14, 26)),
+    (simulator, ring(13), noisy | sampled),
+    (simulator, ring(26), sampled),
+    (simulator, QuantumCircuit(100_000), {}),
+]:
+    with pytest.raises(ValueError, match=f" {circuit.num_qubits} qubits is too large for memory"):
+        build(circuit, **options)
+"""
+
+
+def test_too_many_qubits_are_refused_under_a_cap_on_memory_and_time():
+    subprocess.run([sys.executable, "-c", TOO_MANY_QUBITS], check=True)
 
 
 @pytest.mark.parametrize(

@@ -62,6 +62,7 @@ def test_working_in_pieces_changes_nothing(monkeypatch):
     cotangent = np.random.default_rng(1).normal(size=(40, len(case.observables)))
     monkeypatch.setattr(shift, "_NUMBERS_AT_ONCE", 50_000)
     monkeypatch.setattr(shots, "_OUTCOMES_AT_ONCE", 0)
+    monkeypatch.setattr(shots, "_MOST_OUTCOMES", 100)
     sampled = Simulator(*case, shots=10**12, seed=0).vjp(inputs, weights, cotangent)
     for got, exact in zip(sampled, Simulator(*case).vjp(inputs, weights, cotangent), strict=True):
         assert_allclose(got, exact, atol=1e-3)

@@ -9,10 +9,12 @@ import numpy as np
 from qhealth.quantum.engine import gf2, mixed, pure, recycling
 from qhealth.quantum.engine.observables import PauliTerm
 from qhealth.quantum.engine.operations import Array, Axis, Circuit, Rotation
-from qhealth.quantum.engine.program import Batch
+from qhealth.quantum.engine.program import Batch, check_memory
 from qhealth.quantum.engine.tape import constant
 
 _OUTCOMES_AT_ONCE = 1 << 20
+# Enough rows to fill the lanes are taken together, unless they would have more outcomes than this.
+_MOST_OUTCOMES = 1 << 24
 
 
 class Sampler:
@@ -24,8 +26,12 @@ class Sampler:
         self._n_outputs = n_outputs
         self._shots = shots
         self._rng = rng
-        self._rows_at_once = max(16, _OUTCOMES_AT_ONCE >> circuit.n_qubits)
-        self._settings = [_Setting(circuit, terms, x, z, n_outputs) for (x, z), terms in _group_by_basis(observed)]
+        n, groups = circuit.n_qubits, _group_by_basis(observed)
+        self._rows_at_once = max(1, min(16, _MOST_OUTCOMES >> n), _OUTCOMES_AT_ONCE >> n)
+        outcomes = [1 << (x | z).bit_count() for (x, z), _ in groups]
+        tables = sum(count * n_outputs + (count**2 if circuit.is_noisy else 1 << n) for count in outcomes)
+        check_memory(tables + (16 << n), f"With shots, a state of {n} qubits")
+        self._settings = [_Setting(circuit, terms, x, z, n_outputs) for (x, z), terms in groups]
 
     def __call__(self, batch: Batch) -> Array:
         totals = np.zeros((len(batch.inputs), self._n_outputs))

@@ -89,7 +89,8 @@ class Simulator:
         self.ideal_gates: Counter[str] = Counter(channels.ideal_gates if channels else ())
         if channels is not None:
             channels.check_it_applied(circuit.num_qubits)
-        pure.check_state_fits(len(busy_qubits(self._lowered)))
+        # The default observables reach every qubit, and are slow to build for very many.
+        pure.check_state_fits(circuit.num_qubits if observables is None else len(busy_qubits(self._lowered)))
 
         self.observables = as_observables(observables, circuit.num_qubits)
         terms = pauli_terms(self.observables)
