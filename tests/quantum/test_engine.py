@@ -22,7 +22,7 @@ from support.random_circuits import (
     random_observable,
 )
 
-from qhealth.quantum.engine import cones, planning, program, pure
+from qhealth.quantum.engine import cones, planning, program, vector
 from qhealth.quantum.engine.simulator import Simulator
 from qhealth.quantum.noise import depolarizing_noise_model
 
@@ -168,7 +168,7 @@ def test_states_beyond_the_cache(n_qubits):
 def test_random_circuits_compiled_as_large_ones_are(seed, monkeypatch):
     """Splits every complex gate, tiles every layer, and takes phases in rounds."""
     for name, value in {"_SMALL": 1, "_LARGE": 3, "_TILE": 4, "_PAIRS_PER_TILE": 2}.items():
-        monkeypatch.setattr(pure, name, value)
+        monkeypatch.setattr(vector, name, value)
     monkeypatch.setattr(planning, "_pays_to_split", lambda *_: True)
     rng = np.random.default_rng(100 + seed)
     case = random_case(rng, 3 + seed % 5, 20)

@@ -18,8 +18,10 @@ _PADDING = 10
 
 
 class Assembler:
-    def __init__(self, tape: Tape, n_outputs: int) -> None:
+    def __init__(self, tape: Tape, n_outputs: int, lane_bits: int = 0) -> None:
+        """With `lane_bits`, the passes are for one row on all the lanes, as `spread` lays it out."""
         self.tape = tape.copy()
+        self.lane_bits = lane_bits
         self.n_outputs = n_outputs
         self.arena_size = n_outputs
         self.forward: list[Pass] = []
@@ -82,7 +84,7 @@ class Assembler:
             kept_start=self.kept.start,
             kept_size=len(self.kept),
         )
-        return Program(header, np.concatenate([_pack(Header, [header]), *tables]), self.cycles())
+        return Program(header, np.concatenate([_pack(Header, [header]), *tables]), self.cycles(), self.lane_bits > 0)
 
     def _gradients_from(self, sweep: Pass) -> Uses:
         registers = [sweep.quaternion, sweep.second_quaternion]
@@ -102,6 +104,8 @@ def _cycles(sweep: Pass) -> int:
             return 20 + visits * 6
         case Kind.TURN:
             return 20 + visits * (9 if sweep.variant == Form.COMPLEX else 6)
+        case Kind.TURN_LANES:
+            return 20 + visits * (12 if sweep.variant == Form.COMPLEX else 9)
         case Kind.TURN_TWO:
             return 20 + visits * (32 if sweep.variant == Form.COMPLEX else 18)
         case Kind.PHASE | Kind.MEASURE:

@@ -21,9 +21,9 @@ from qhealth.quantum.engine.layers import Frame
 from qhealth.quantum.engine.observables import PauliTerm
 from qhealth.quantum.engine.operations import Array, Channel, Circuit, Cnot, Operation
 from qhealth.quantum.engine.program import check_memory
-from qhealth.quantum.engine.pure import StateVector, allocate_scratch
 from qhealth.quantum.engine.recycling import Schedule
 from qhealth.quantum.engine.tape import Tape
+from qhealth.quantum.engine.vector import StateVector, allocate_scratch
 
 # Smaller entries are rounding errors, such as cos(pi/2).
 _NEGLIGIBLE = 1e-15

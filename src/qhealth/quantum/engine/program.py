@@ -19,6 +19,8 @@ MAX_WIDE_BYTES = 1 << 30
 # The least work that is worth handing to another thread.
 _CYCLES_PER_CHUNK = 15_000
 _MAX_CHUNKS = 128
+# Past about this much memory a worker slows down, as measured, by the fourth root of the excess.
+_CACHED_BYTES = 3 << 20
 _MAX_SPARE_BYTES = 256 << 20
 _NO_MEMORY = np.empty(0, np.uint8)
 
@@ -59,16 +61,25 @@ class _Layout(NamedTuple):
     kept_size: int
     worker_size: int
     most_workers: int
+    cycles: float
 
 
 class Program:
-    def __init__(self, header: tables.Header, words: Array, cycles: int) -> None:
+    def __init__(self, header: tables.Header, words: Array, cycles: int, is_spread: bool) -> None:
+        """`cycles` are for a block: a row in each lane, or one row if it `is_spread` over them all."""
         self.header = header
+        self.is_spread = is_spread
         self._words = words
         self._worker_vectors = 2 * header.n_registers + header.arena_size
-        self._layout = lru_cache(maxsize=16)(partial(_lay_out, header.kept_size, self._worker_vectors, cycles))
+        self._layout = lru_cache(maxsize=16)(
+            partial(_lay_out, header.kept_size, self._worker_vectors, cycles, is_spread)
+        )
         # Fresh memory can cost more in page faults than the simulation itself, so each call leaves its own here.
         self._spare_memory: list[Array] = []
+
+    def cycles(self, batch: Batch) -> float:
+        """Roughly what the forward direction takes for the whole batch, on one thread."""
+        return self._layout(len(batch.inputs), batch.inputs.itemsize).cycles
 
     def forward(self, batch: Batch, keep: bool = False) -> tuple[Array, Array | None]:
         """The outputs and, if asked and small enough, what spares `backward` from computing them again."""
@@ -103,7 +114,7 @@ class Program:
         of_weights: Array,
     ) -> None:
         inputs, weights, threads = batch
-        lanes, chunk_rows, chunks, _, worker_size, most_workers = layout
+        lanes, chunk_rows, chunks, _, worker_size, most_workers, _ = layout
         workers = min(threads.limit, most_workers)
         needed = workers * worker_size * inputs.itemsize + ALIGNMENT
         try:
@@ -112,6 +123,7 @@ class Program:
             memory = _NO_MEMORY
         if len(memory) < needed:
             memory = np.empty(needed, np.uint8)
+        flags |= tables.SPREAD * self.is_spread
         flags |= tables.KEPT * (kept is not None) | tables.ROW_WEIGHTS * (len(weights) > 1)
         store = memory if kept is None else kept
         arrays = (self._words, memory, inputs, weights, outputs, store, of_inputs, of_weights)
@@ -121,19 +133,21 @@ class Program:
             self._spare_memory.append(memory)
 
 
-def _lay_out(kept_vectors: int, worker_vectors: int, cycles: int, rows: int, itemsize: int) -> _Layout:
+def _lay_out(kept_vectors: int, worker_vectors: int, cycles: int, is_spread: bool, rows: int, itemsize: int) -> _Layout:
     """Weight gradients are summed chunk by chunk, so the chunks must not depend on the number of threads."""
     widest = MAX_WIDE_BYTES if rows > 2 else MAX_WIDE_BYTES // 16  # For a row or two, most lanes would be empty.
-    lanes = VECTOR_BYTES // itemsize if worker_vectors * VECTOR_BYTES <= widest else 1
-    blocks = -(-rows // lanes)
+    lanes = VECTOR_BYTES // itemsize if is_spread or worker_vectors * VECTOR_BYTES <= widest else 1
+    block_rows = 1 if is_spread else lanes
+    blocks = -(-rows // block_rows)
     wanted_chunks = min(_MAX_CHUNKS, 1 << (blocks * cycles // _CYCLES_PER_CHUNK >> 1).bit_length())
-    chunk_rows = lanes * max(1, -(-blocks // wanted_chunks))
+    chunk_rows = block_rows * max(1, -(-blocks // wanted_chunks))
     chunks = most_workers = -(-rows // chunk_rows)
     worker_bytes = worker_vectors * lanes * itemsize
     if chunks * worker_bytes > MAX_WIDE_BYTES:
         most_workers = min(chunks, memory_limit() // worker_bytes)
     kept_size = blocks * lanes * kept_vectors
-    return _Layout(lanes, chunk_rows, chunks, kept_size, worker_vectors * lanes, max(1, most_workers))
+    total = blocks * cycles * max(1, worker_bytes / _CACHED_BYTES) ** 0.25
+    return _Layout(lanes, chunk_rows, chunks, kept_size, worker_vectors * lanes, max(1, most_workers), total)
 
 
 def check_memory(numbers: int, what: str) -> None:

@@ -79,7 +79,7 @@ class Tape:
         """Add a step, unless the tape has it already, and return its result."""
         if (function, a, b) not in self._outs:
             self._outs[function, a, b] = len(self.uses)
-            registers = 6 if function <= Function.SPLIT else 3
+            registers = 6 if function <= Function.MIRROR else 3
             self.uses += [self.uses[a.register] | self.uses[b.register]] * registers
         return Value(self._outs[function, a, b])
 

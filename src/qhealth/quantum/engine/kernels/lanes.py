@@ -118,6 +118,29 @@ def clamp(_: Any, x: Any, limit: Any) -> Any:
 
 
 @_primitive
+def flip_lanes(_: Any, pair: Any, mask: Any) -> Any:
+    """Move lane k of a complex vector to lane k ^ mask. LLVM has only constant shuffles, so this picks one of those."""
+    count = pair.dtype.width
+
+    def lower(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        parts, result = cgutils.unpack_tuple(builder, args[0]), cgutils.alloca_once_value(builder, args[0])
+        with builder.if_then(cgutils.is_not_null(builder, args[1])):
+            done = builder.append_basic_block()
+            switch = builder.switch(args[1], done)
+            for flip in range(1, count):
+                builder.position_at_end(builder.append_basic_block())
+                switch.add_case(flip, builder.block)
+                order = ir.Constant(ir.VectorType(ir.IntType(32), count), [lane ^ flip for lane in range(count)])
+                moved = [builder.shuffle_vector(part, part, order) for part in parts]
+                builder.store(context.make_tuple(builder, pair, moved), result)
+                builder.branch(done)
+            builder.position_at_end(done)
+        return builder.load(result)
+
+    return pair(pair, types.int64), lower
+
+
+@_primitive
 def splat(_: Any, pointer: Any, value: Any) -> Any:
     """A vector of the kind that `pointer` points to, with `value` in every lane."""
     lanes = pointer.dtype

@@ -5,7 +5,17 @@ those, and turns a table of sums over amplitudes back into one sum for each term
 each of the table's `outer` slots in turn, and does so in several `rounds` if that lets it read memory in order.
 """
 
-from qhealth.quantum.engine.kernels.lanes import Complex, Lanes, Pointer, at, complex_at, inlined, kernel, splat
+from qhealth.quantum.engine.kernels.lanes import (
+    Complex,
+    Lanes,
+    Pointer,
+    at,
+    complex_at,
+    flip_lanes,
+    inlined,
+    kernel,
+    splat,
+)
 from qhealth.quantum.engine.kernels.machine import Machine, add_cross, add_dot, advance
 from qhealth.quantum.engine.kernels.tables import Pass
 from qhealth.quantum.engine.kernels.trig import cos_sin, wrap
@@ -42,7 +52,7 @@ def unphase(machine: Machine, sweep: Pass) -> None:
             visit += 1
             i = advance(i, walk, visit)
         _add_total(table, sweep, run, total)
-    _collect(machine, sweep, machine.adjoints)
+    _collect(machine, sweep, machine.adjoints, True)
 
 
 @inlined
@@ -55,12 +65,12 @@ def measure(machine: Machine, sweep: Pass) -> None:
     for run in range(sweep.rounds * sweep.outer):
         total = zero
         for _ in range(sweep.inner):
-            a, partner = state[i], state[i ^ sweep.flip]
+            a, partner = state[i], flip_lanes(state[i ^ sweep.flip], sweep.lane_flip)
             total += add_cross(zero, partner, a) if sweep.variant else add_dot(zero, partner, a)
             visit += 1
             i = advance(i, walk, visit)
         _add_total(table, sweep, run, total)
-    _collect(machine, sweep, at(machine.arena, sweep.result))
+    _collect(machine, sweep, at(machine.arena, sweep.result), False)
 
 
 @inlined
@@ -73,8 +83,9 @@ def unmeasure(machine: Machine, sweep: Pass) -> None:
     i, visit = 0, 0
     for run in range(sweep.rounds * sweep.outer):
         weight = table[run & (sweep.outer - 1)]
+        weight, _ = flip_lanes((weight, weight), sweep.lane_flip)
         for _ in range(sweep.inner):
-            ar, ai = state[i]
+            ar, ai = flip_lanes(state[i], sweep.lane_flip)
             co_r, co_i = (zero, zero) if sweep.overwrite else costate[i ^ sweep.flip]
             if sweep.variant:
                 costate[i ^ sweep.flip] = (co_r + weight * ai, co_i - weight * ar)
@@ -120,18 +131,19 @@ def _tabulate(machine: Machine, sweep: Pass, registers: Pointer, as_phases: bool
         term = machine.terms[k]
         value = registers[term.register] * term.scale + term.offset
         # Wrapping each angle keeps the sum of many small, and so keeps its digits.
-        table[term.slot] += wrap(value * -0.5) if as_phases else value
+        table[term.slot] += wrap(value * -0.5) if as_phases else value * machine.values[term.source]
     _walsh_hadamard(table, sweep.outer)
     return table
 
 
 @inlined
-def _collect(machine: Machine, sweep: Pass, registers: Pointer) -> None:
+def _collect(machine: Machine, sweep: Pass, registers: Pointer, as_phases: bool) -> None:
     table = at(machine.arena, sweep.table)
     _walsh_hadamard(table, sweep.outer)
     for k in range(sweep.first_term, sweep.last_term):
         term = machine.terms[k]
-        registers[term.register] += table[term.slot] * term.scale
+        total = table[term.slot] if as_phases else table[term.slot] * machine.values[term.source]
+        registers[term.register] += total * term.scale
 
 
 @kernel

@@ -24,21 +24,24 @@ class Function(IntEnum):
     ROTATE_Z = 2
     # Registers: the quaternion of RY(beta), then alpha and gamma, where that at `b` is RZ(alpha) RY(beta) RZ(gamma).
     SPLIT = 3
+    # Registers: the quaternion at `b`, as it acts with |0> and |1> exchanged in the lanes where `a` is -1 and not 1.
+    MIRROR = 4
     # Registers: the result, then its slopes in the registers `a` and `b`.
-    ADD = 4
-    MULTIPLY = 5
-    DIVIDE = 6
-    SIN = 7
-    COS = 8
-    POWER = 9
-    TAN = 10
-    ASIN = 11
-    ACOS = 12
-    ATAN = 13
-    EXP = 14
-    LOG = 15
-    ABS = 16
-    SIGN = 17
+    ADD = 5
+    MULTIPLY = 6
+    DIVIDE = 7
+    SIN = 8
+    COS = 9
+    POWER = 10
+    TAN = 11
+    ASIN = 12
+    ACOS = 13
+    ATAN = 14
+    EXP = 15
+    LOG = 16
+    ABS = 17
+    SIGN = 18
+    LANE_SIGN = 19  # -1 in the lanes whose number has the bit `a`, and 1 in the others.
 
 
 class Step(NamedTuple):
@@ -74,6 +77,8 @@ class Kind(IntEnum):
     GATHER = 14
     GROW = 15
     UNGROW = 16
+    TURN_LANES = 17
+    UNTURN_LANES = 18
 
 
 class Form(IntEnum):
@@ -105,6 +110,7 @@ class Pass(NamedTuple):
     last_term: int = 0
     flip: int = 0  # XOR this into an index to find its partner.
     second_flip: int = 0
+    lane_flip: int = 0  # XOR this into a lane's number to find its partner's.
     quaternion: int = 0  # Registers.
     second_quaternion: int = 0
     variant: int = 0  # A turn's `Form`; whether a measurement is imaginary; whether a load is normalised.
@@ -112,13 +118,16 @@ class Pass(NamedTuple):
 
 
 class Term(NamedTuple):
-    """Ties `scale * register + offset` to a slot of a table or state. A MIX moves `source` to `slot` with it."""
+    """Ties `scale * register + offset` to a slot of a table or state.
+
+    A MIX moves `source` to `slot` with it. To a measurement, `source` is the register of its sign in each lane.
+    """
 
     slot: int
     register: int
     scale: float
     offset: float = 0.0
-    source: int = 0
+    source: int = ONE
 
 
 class Header(NamedTuple):
@@ -185,3 +194,4 @@ KEPT = 2
 INPUT_GRADIENTS = 4
 ROW_WEIGHTS = 8
 ROW_GRADIENTS = 16
+SPREAD = 32  # All the lanes work on one row, and their results add up.

@@ -29,6 +29,10 @@ def evaluate(steps: Pointer, first: int, last: int, values: Pointer) -> None:
             out[0], out[2], out[4], out[5] = cos, sin, half_sum + half_difference, half_sum - half_difference
             out[1] = out[3] = splat(values, 0.0)
             continue
+        if step.function == Function.MIRROR:
+            gate = at(values, step.b)
+            out[0], out[1], out[2], out[3], out[4] = gate[0], gate[1], gate[2] * a, gate[3] * a, a
+            continue
 
         b = values[step.b] * step.b_scale + step.b_offset
         one = splat(values, 1.0)
@@ -45,7 +49,7 @@ def evaluate(steps: Pointer, first: int, last: int, values: Pointer) -> None:
             out[1], out[2] = a, b
             lanes, n = scalars_at(out, 0), width(out)
             for i in range(n):
-                lanes[i], lanes[n + i], lanes[2 * n + i] = _by_lane(step.function, lanes[n + i], lanes[2 * n + i])
+                lanes[i], lanes[n + i], lanes[2 * n + i] = _by_lane(step.function, i, lanes[n + i], lanes[2 * n + i])
             result, a_slope, b_slope = out[0], out[1], out[2]
         out[0], out[1], out[2] = result, a_slope * step.a_scale, b_slope * step.b_scale
 
@@ -78,6 +82,12 @@ def differentiate(steps: Pointer, first: int, last: int, values: Pointer, adjoin
             gate[2] += cos * adjoint[2] + sin * adjoint[1]
             gate[3] += adjoint[4]
             adjoint[1] = adjoint[2] = adjoint[3] = adjoint[4] = adjoint[5] = zero
+        elif step.function == Function.MIRROR:
+            gate = at(adjoints, step.b)
+            gate[1] += adjoint[1]
+            gate[2] += adjoint[2] * out[4]
+            gate[3] += adjoint[3] * out[4]
+            adjoint[1] = adjoint[2] = adjoint[3] = zero
         else:
             adjoints[step.a] += adjoint[0] * out[1]
             adjoints[step.b] += adjoint[0] * out[2]
@@ -92,8 +102,10 @@ def _components(step: Step) -> tuple[int, int, int]:
 
 
 @kernel
-def _by_lane(function: int, a: float, b: float) -> tuple[float, float, float]:
+def _by_lane(function: int, lane: int, a: float, b: float) -> tuple[float, float, float]:
     """The rarer functions, with their slopes in `a` and `b`."""
+    if function == Function.LANE_SIGN:
+        return -1.0 if lane & int(a) else 1.0, 0.0, 0.0
     if function == Function.POWER:
         power = math.pow(a, b)
         return power, 0.0 if b == 0 else b * math.pow(a, b - 1.0), 0.0 if a == 0 else power * math.log(a)

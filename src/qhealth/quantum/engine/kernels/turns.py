@@ -8,7 +8,7 @@ and Z, give the gradient of every rotation that was fused into the gate.
 
 from typing import TypeAlias
 
-from qhealth.quantum.engine.kernels.lanes import Complex, Lanes, Pointer, at, complex_at, inlined, splat
+from qhealth.quantum.engine.kernels.lanes import Complex, Lanes, Pointer, at, complex_at, flip_lanes, inlined, splat
 from qhealth.quantum.engine.kernels.machine import Machine, add_cross, add_dot, advance
 from qhealth.quantum.engine.kernels.tables import Form, Pass
 
@@ -29,34 +29,42 @@ def grow(machine: Machine, sweep: Pass) -> None:
 
 
 @inlined
-def turn(machine: Machine, sweep: Pass, form: Form) -> None:
+def turn(machine: Machine, sweep: Pass, form: Form, across: bool) -> None:
+    """A turn `across` lanes has its partners in other lanes: of another vector or, without a `flip`, of the same."""
     state, walk = complex_at(machine.arena, sweep.state), at(machine.walks, sweep.walk)
     gate = _gate(machine.values, sweep.quaternion, 1.0)
+    lane_flip = sweep.lane_flip if across else 0
     i = sweep.start
     for visit in range(1, sweep.inner + 1):
         j = i ^ sweep.flip
-        state[i], state[j] = _apply(gate, state[i], state[j], form)
+        state[i], b = _apply(gate, state[i], flip_lanes(state[j], lane_flip), form)
+        if not across or sweep.flip:
+            state[j] = flip_lanes(b, lane_flip)
         i = advance(i, walk, visit)
 
 
 @inlined
-def unturn(machine: Machine, sweep: Pass, form: Form, grew: bool) -> None:
+def unturn(machine: Machine, sweep: Pass, form: Form, across: bool, grew: bool) -> None:
     """If the turn `grew` the state, no earlier pass looks at the partners, so they are not restored."""
     state, costate = complex_at(machine.arena, sweep.state), complex_at(machine.arena, sweep.costate)
     walk = at(machine.walks, sweep.walk)
     inverse = _gate(machine.values, sweep.quaternion, -1.0)
+    lane_flip = sweep.lane_flip if across else 0
+    in_one_vector = across and not sweep.flip
     zero = splat(machine.values, 0.0)
     brackets = (zero, zero, zero)
     i = sweep.start
     for visit in range(1, sweep.inner + 1):
         j = i ^ sweep.flip
-        a, b, co_a, co_b = state[i], state[j], costate[i], costate[j]
+        a, b, co_a, co_b = state[i], flip_lanes(state[j], lane_flip), costate[i], flip_lanes(costate[j], lane_flip)
         brackets = _add_brackets(brackets, co_a, co_b, a, b, form)
         state[i], b = _apply(inverse, a, b, form)
         costate[i], co_b = _apply(inverse, co_a, co_b, form)
-        if not grew:
-            state[j], costate[j] = b, co_b
+        if not (grew or in_one_vector):
+            state[j], costate[j] = flip_lanes(b, lane_flip), flip_lanes(co_b, lane_flip)
         i = advance(i, walk, visit)
+    if in_one_vector:  # Each pair was counted from both of its ends.
+        brackets = (0.5 * brackets[0], 0.5 * brackets[1], 0.5 * brackets[2])
     _hand_over(brackets, at(machine.adjoints, sweep.quaternion), form)
 
 

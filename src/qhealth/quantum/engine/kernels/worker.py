@@ -58,42 +58,44 @@ def _start(job: Any, worker: int) -> tuple[Header, Machine]:
 def _run_chunk(job: Any, header: Header, machine: Machine, chunk: int) -> None:
     steps, passes = _steps(job.program[0], header.steps), _passes(job.program[0], header.passes)
     values, adjoints, arena = machine.values, machine.adjoints, machine.arena
-    n_weights, n_inputs, n_outputs, lanes = header.n_weights, header.n_inputs, header.n_outputs, width(values)
+    n_weights, n_inputs, n_outputs = header.n_weights, header.n_inputs, header.n_outputs
+    spread = job.flags & tables.SPREAD
+    block = 1 if spread else width(values)
     weights, weight_adjoints = at(values, FIRST_PARAMETER), at(adjoints, FIRST_PARAMETER)
     inputs, input_adjoints = at(weights, n_weights), at(weight_adjoints, n_weights)
     backward, kept = job.flags & tables.BACKWARD, job.flags & tables.KEPT
     row_weights, input_gradients = job.flags & tables.ROW_WEIGHTS, job.flags & tables.INPUT_GRADIENTS
 
     end = min((chunk + 1) * job.chunk_rows, job.rows)
-    for row in range(chunk * job.chunk_rows, end, lanes):
-        count = min(lanes, end - row)
+    for row in range(chunk * job.chunk_rows, end, block):
+        count = min(block, end - row)
         _read_rows(at(job.inputs[0], row * n_inputs), count, n_inputs, inputs, 1.0)
         if row_weights:
             _read_rows(at(job.weights[0], row * n_weights), count, n_weights, weights, 1.0)
         tape.evaluate(steps, _FIRST if row_weights else header.first_input_step, header.n_steps, values)
 
-        store = at(aligned(job.kept[0]), row // lanes * header.kept_size)
+        store = at(aligned(job.kept[0]), row // block * header.kept_size)
         if backward and kept:
             _copy(store, at(arena, header.kept_start), header.kept_size)
         else:
             _execute(machine, passes, _FIRST, header.first_backward_pass)
         if not backward:
-            _write_rows(arena, count, n_outputs, at(job.outputs[0], row * n_outputs))
+            _write_rows(arena, count, n_outputs, at(job.outputs[0], row * n_outputs), spread)
             if kept:
                 _copy(at(arena, header.kept_start), store, header.kept_size)
             continue
 
-        _read_rows(at(job.outputs[0], row * n_outputs), count, n_outputs, arena, 0.0)
+        _read_rows(at(job.outputs[0], row * n_outputs), count, n_outputs, arena, 1.0 if spread else 0.0)
         last_pass = header.n_passes if input_gradients else header.last_weight_pass
         _execute(machine, passes, header.first_backward_pass, last_pass)
         first_step = header.first_input_step if input_gradients else header.first_mixed_step
         tape.differentiate(steps, first_step, header.n_steps, values, adjoints)
         if input_gradients:
-            _write_rows(input_adjoints, count, n_inputs, at(job.input_gradients[0], row * n_inputs))
+            _write_rows(input_adjoints, count, n_inputs, at(job.input_gradients[0], row * n_inputs), spread)
             _clear(input_adjoints, n_inputs)
         if job.flags & tables.ROW_GRADIENTS:
             tape.differentiate(steps, _FIRST, header.first_input_step, values, adjoints)
-            _write_rows(weight_adjoints, count, n_weights, at(job.weight_gradients[0], row * n_weights))
+            _write_rows(weight_adjoints, count, n_weights, at(job.weight_gradients[0], row * n_weights), spread)
             _clear(weight_adjoints, n_weights)
 
     # Each chunk has a sum of its own, so no bit of the total depends on which worker took which chunk.
@@ -120,17 +122,17 @@ def _execute(machine: Machine, passes: Pointer, first: int, last: int) -> None:
         elif kind == Kind.UNTURN_TWO:
             turns.unturn_two(machine, sweep, Form.COMPLEX)
         elif kind == Kind.TURN and sweep.variant == Form.COMPLEX:
-            turns.turn(machine, sweep, Form.COMPLEX)
+            turns.turn(machine, sweep, Form.COMPLEX, False)
         elif kind == Kind.TURN:
-            turns.turn(machine, sweep, Form.REAL)
+            turns.turn(machine, sweep, Form.REAL, False)
         elif kind == Kind.UNTURN and sweep.variant == Form.COMPLEX:
-            turns.unturn(machine, sweep, Form.COMPLEX, False)
+            turns.unturn(machine, sweep, Form.COMPLEX, False, False)
         elif kind == Kind.UNTURN:
-            turns.unturn(machine, sweep, Form.SPLIT, False)
+            turns.unturn(machine, sweep, Form.SPLIT, False, False)
         elif kind == Kind.GROW:
             turns.grow(machine, sweep)
         elif kind == Kind.UNGROW:
-            turns.unturn(machine, sweep, Form.COMPLEX, True)
+            turns.unturn(machine, sweep, Form.COMPLEX, False, True)
         elif kind == Kind.PHASE:
             parities.phase(machine, sweep)
         elif kind == Kind.UNPHASE:
@@ -143,6 +145,14 @@ def _execute(machine: Machine, passes: Pointer, first: int, last: int) -> None:
             linear.mix(machine, sweep)
         elif kind == Kind.MIX_GRADIENT:
             linear.mix_gradient(machine, sweep)
+        elif kind == Kind.TURN_LANES and sweep.variant == Form.COMPLEX:
+            turns.turn(machine, sweep, Form.COMPLEX, True)
+        elif kind == Kind.TURN_LANES:
+            turns.turn(machine, sweep, Form.REAL, True)
+        elif kind == Kind.UNTURN_LANES and sweep.variant == Form.COMPLEX:
+            turns.unturn(machine, sweep, Form.COMPLEX, True, False)
+        elif kind == Kind.UNTURN_LANES:
+            turns.unturn(machine, sweep, Form.SPLIT, True, False)
         elif kind == Kind.GATHER:
             linear.gather(machine, sweep)
         elif kind == Kind.LOAD:
@@ -166,7 +176,10 @@ def _read_rows(rows: Pointer, count: int, columns: int, vectors: Pointer, paddin
 
 
 @inlined
-def _write_rows(vectors: Pointer, count: int, columns: int, rows: Pointer) -> None:
+def _write_rows(vectors: Pointer, count: int, columns: int, rows: Pointer, spread: int) -> None:
+    if spread:
+        _sum_lanes(vectors, columns, rows)
+        return
     for column in range(columns):
         source = scalars_at(vectors, column)
         for lane in range(count):
