@@ -259,8 +259,8 @@ stages:
       src/qhealth/models/imbalance.py, src/qhealth/models/input_summary.py, src/qhealth/models/linear.py,
       src/qhealth/models/manifest.py, src/qhealth/models/registry.py, src/qhealth/models/settings.py,
       src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/save.py,
-      src/qhealth/studies/icu/train.py, src/qhealth/studies/icu/train_saps2.py, src/qhealth/studies/stage.py,
-      src/qhealth/writing.py,
+      src/qhealth/studies/icu/severity.py, src/qhealth/studies/icu/train.py, src/qhealth/studies/icu/train_saps2.py,
+      src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - models/icu/saps2: {remote: restricted}
@@ -387,18 +387,18 @@ stages:
       data/icu/cohort.parquet, data/icu/cohort.json,
       # code
       stage, src/qhealth/errors.py, src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/performance.py,
-      src/qhealth/evaluation/ranking.py, src/qhealth/features/encoding.py, src/qhealth/features/mice.py,
-      src/qhealth/features/normal_scores.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
-      src/qhealth/features/split.py, src/qhealth/models/adam.py, src/qhealth/models/boosting.py,
-      src/qhealth/models/bundle.py, src/qhealth/models/calibration.py, src/qhealth/models/committee.py,
-      src/qhealth/models/ensemble.py, src/qhealth/models/estimator.py, src/qhealth/models/hybrid.py,
-      src/qhealth/models/imbalance.py, src/qhealth/models/input_summary.py, src/qhealth/models/linear.py,
-      src/qhealth/models/manifest.py, src/qhealth/models/network.py, src/qhealth/models/random_boosting.py,
-      src/qhealth/models/registry.py, src/qhealth/models/rich_settings.py, src/qhealth/models/settings.py,
-      src/qhealth/models/tabm.py, src/qhealth/models/training.py, src/qhealth/progress.py,
-      src/qhealth/quantum/__init__.py, src/qhealth/quantum/circuits.py, src/qhealth/quantum/engine,
-      src/qhealth/quantum/layer.py, src/qhealth/schema.py, src/qhealth/studies/icu/cross_fit.py,
-      src/qhealth/studies/icu/experiments/folds.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/refit.py,
+      src/qhealth/evaluation/ranking.py, src/qhealth/features/encoding.py, src/qhealth/features/folds.py,
+      src/qhealth/features/mice.py, src/qhealth/features/normal_scores.py, src/qhealth/features/preprocess.py,
+      src/qhealth/features/settings.py, src/qhealth/features/split.py, src/qhealth/models/adam.py,
+      src/qhealth/models/boosting.py, src/qhealth/models/bundle.py, src/qhealth/models/calibration.py,
+      src/qhealth/models/committee.py, src/qhealth/models/ensemble.py, src/qhealth/models/estimator.py,
+      src/qhealth/models/hybrid.py, src/qhealth/models/imbalance.py, src/qhealth/models/input_summary.py,
+      src/qhealth/models/linear.py, src/qhealth/models/manifest.py, src/qhealth/models/network.py,
+      src/qhealth/models/random_boosting.py, src/qhealth/models/registry.py, src/qhealth/models/rich_settings.py,
+      src/qhealth/models/settings.py, src/qhealth/models/tabm.py, src/qhealth/models/training.py,
+      src/qhealth/progress.py, src/qhealth/quantum/__init__.py, src/qhealth/quantum/circuits.py,
+      src/qhealth/quantum/engine, src/qhealth/quantum/layer.py, src/qhealth/schema.py,
+      src/qhealth/studies/icu/cross_fit.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/refit.py,
       src/qhealth/studies/icu/rich_models.py, src/qhealth/studies/icu/save.py, src/qhealth/studies/icu/train_rich.py,
       src/qhealth/studies/stage.py, src/qhealth/studies/sweep.py, src/qhealth/writing.py,
       ]
@@ -453,7 +453,6 @@ stages:
   icu_analyse:
     desc: Test calibration, decisions and subgroups, and give the verdict
     cmd: ./stage icu.analyse
-    params: [seed, icu.bootstrap_samples]
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/test_risks, models/icu,
       metrics/icu.json,
@@ -462,12 +461,11 @@ stages:
       src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/curves.py, src/qhealth/evaluation/decisions.py,
       src/qhealth/evaluation/delong.py, src/qhealth/evaluation/disclosure.py, src/qhealth/evaluation/goodness_of_fit.py,
       src/qhealth/evaluation/means.py, src/qhealth/evaluation/net_benefit.py, src/qhealth/evaluation/paired.py,
-      src/qhealth/evaluation/ranking.py, src/qhealth/evaluation/subgroups.py, src/qhealth/evaluation/summary.py,
-      src/qhealth/evaluation/verdict.py, src/qhealth/models/manifest.py, src/qhealth/progress.py, src/qhealth/schema.py,
-      src/qhealth/spreadsheet.py, src/qhealth/studies/icu/analyse.py, src/qhealth/studies/icu/evaluate.py,
-      src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/groupings.py, src/qhealth/studies/icu/held_out.py,
-      src/qhealth/studies/icu/tables.py, src/qhealth/studies/icu/verdict.py, src/qhealth/studies/metrics.py,
-      src/qhealth/studies/stage.py, src/qhealth/writing.py,
+      src/qhealth/evaluation/ranking.py, src/qhealth/evaluation/subgroups.py, src/qhealth/evaluation/verdict.py,
+      src/qhealth/models/manifest.py, src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/spreadsheet.py,
+      src/qhealth/studies/icu/analyse.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/groupings.py,
+      src/qhealth/studies/icu/held_out.py, src/qhealth/studies/icu/tables.py, src/qhealth/studies/icu/verdict.py,
+      src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - metrics/tables/icu_calibration.csv: {cache: false}

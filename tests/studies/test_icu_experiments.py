@@ -14,12 +14,12 @@ from support import patients
 from support.project import SMALL, set_params
 from support.stage_code import ROOT
 
-from qhealth.errors import InputError
 from qhealth.studies.icu import files
 from qhealth.studies.icu.experiments import cost, cross_validation, tuning
-from qhealth.studies.icu.experiments.folds import fold_parts
 from qhealth.studies.icu.experiments.output import write_experiment
-from qhealth.studies.icu.experiments.paper_models import NAMES, PARTS, Settings, against_xgboost, fit_and_score, prepare
+from qhealth.studies.icu.experiments.paper_models import PARTS, Settings, fit_and_score, prepare
+from qhealth.studies.icu.experiments.wording import standing
+from qhealth.studies.icu.held_out import PAPERS_MODELS
 from qhealth.studies.sweep import SCHEDULER
 
 TINY = SMALL | {
@@ -78,33 +78,12 @@ def spoil_test_rows(cohort):
 
 
 def test_experiments_fit_the_very_models_of_the_pipeline(cohort):
-    run_stages("preprocess", "pretrain", *(f"train_{name}" for name in NAMES))
+    run_stages("preprocess", "pretrain", *(f"train_{name}" for name in PAPERS_MODELS))
     settings, tables = Settings.from_params(), {part: files.read_part(part) for part in PARTS}
     prepared = prepare(tables, files.CohortFacts.read(files.COHORT_FACTS), settings)
-    for name in NAMES:
+    for name in PAPERS_MODELS:
         expected = pd.read_parquet(files.TEST_RISKS / f"{name}.parquet")["risk"]
         assert_allclose(fit_and_score(name, prepared, settings).test_risk, expected, atol=1e-9, err_msg=name)
-
-
-def test_folds_test_each_patient_once_and_never_split_one():
-    rng = np.random.default_rng(0)
-    subjects = pd.Series(rng.integers(1000, size=2500), index=rng.permutation(2500))
-    died = (subjects % 8 == 0).astype(int)
-    folds = fold_parts(subjects, died, 5, 0.25, seed=1)
-    assert (sum(parts == "test" for parts in folds) == 1).all()
-    for parts in folds:
-        assert (parts.groupby(subjects).nunique() == 1).all()
-        each = pd.DataFrame({"part": parts, "died": died}).groupby(subjects).first()
-        assert_allclose(each["part"].value_counts(normalize=True)[list(PARTS)], [0.6, 0.2, 0.2], atol=0.005)
-        assert_allclose(each.groupby("part")["died"].mean(), each["died"].mean(), atol=0.006)
-    reversed_folds = fold_parts(subjects[::-1], died[::-1], 5, 0.25, seed=1)
-    assert all(first.equals(second[::-1]) for first, second in zip(folds, reversed_folds, strict=True))
-
-
-def test_too_many_folds_are_refused():
-    subjects = pd.Series(range(400))
-    with pytest.raises(InputError, match="5 folds are too many for the 40 patients"):
-        fold_parts(subjects, (subjects < 40).astype(int), 5, 0.25, seed=0)
 
 
 def test_cross_validation_learns_preprocessing_in_each_fold_and_ignores_the_test_patients(cohort, monkeypatch):
@@ -128,7 +107,7 @@ def test_cross_validation_learns_preprocessing_in_each_fold_and_ignores_the_test
     assert metrics["logistic"]["auroc_sd"] == pytest.approx(np.std(aurocs, ddof=1), abs=1e-4)
     lead = metrics["hqml"]["auroc"] - metrics["xgboost"]["auroc"]
     assert metrics["hqml_vs_xgboost"]["difference"] == pytest.approx(lead, abs=2e-4)
-    assert (metrics["patients"], list(points["model"])) == (720, list(NAMES))
+    assert (metrics["patients"], list(points["model"])) == (720, list(PAPERS_MODELS))
 
     spoil_test_rows(cohort)
     cross_validation.main()
@@ -138,16 +117,19 @@ def test_cross_validation_learns_preprocessing_in_each_fold_and_ignores_the_test
 def test_tuning_chooses_on_validation_rows_alone(cohort):
     tuning.main()
     before, points = written("tuning")
-    assert [before[name]["candidates"] for name in NAMES] == [2, 2, 2, 2, 3, 2, 1]
+    assert [before[name]["candidates"] for name in PAPERS_MODELS] == [2, 2, 2, 2, 3, 2, 1]
     assert before["dnn"]["chosen"] == {"learning_rate": "0.01"}
-    assert list(points["series"]) == ["default", "tuned"] * len(NAMES)
-    gains = [before[name]["tuned"]["validation_auroc"] - before[name]["default"]["validation_auroc"] for name in NAMES]
+    assert list(points["series"]) == ["default", "tuned"] * len(PAPERS_MODELS)
+    gains = [
+        before[name]["tuned"]["validation_auroc"] - before[name]["default"]["validation_auroc"]
+        for name in PAPERS_MODELS
+    ]
     assert min(gains) == 0 < max(gains)
 
     spoil_test_rows(cohort)
     tuning.main()
     after, _ = written("tuning")
-    assert [after[name]["chosen"] for name in NAMES] == [before[name]["chosen"] for name in NAMES]
+    assert [after[name]["chosen"] for name in PAPERS_MODELS] == [before[name]["chosen"] for name in PAPERS_MODELS]
     assert after["logistic"]["tuned"]["auroc"] < 0.5 < before["logistic"]["tuned"]["auroc"]
 
 
@@ -167,17 +149,17 @@ def test_cost_reports_the_clock_with_the_machine(cohort, monkeypatch):
     monkeypatch.setattr(cost, "perf_counter", lambda: next(ticks))
     cost.main()
     metrics, points = written("cost")
-    assert list(points["model"]) == ["preprocessing", *NAMES]
+    assert list(points["model"]) == ["preprocessing", *PAPERS_MODELS]
     assert (metrics["hqml"]["training_seconds"], metrics["hqml"]["scoring_ms_per_1000"]) == (0.25, 250)
     assert set(points["machine"]) == {metrics["machine"]}
     assert metrics["machine"] in metrics["verdict"]
 
 
 @pytest.mark.parametrize(
-    ("lead", "standing"), [(0.02, "is above"), (-0.02, "is below"), (0.005, "is not shown to differ from")]
+    ("lead", "words"), [(0.02, "is above"), (-0.02, "is below"), (0.005, "is not shown to differ from")]
 )
-def test_the_verdict_follows_the_interval(lead, standing):
-    assert standing in against_xgboost(lead, lead - 0.01, lead + 0.01)
+def test_the_verdict_follows_the_interval(lead, words):
+    assert words in standing("HQML", "XGBoost", lead, lead - 0.01, lead + 0.01)
 
 
 def test_points_get_the_columns_that_plots_need(tmp_path, monkeypatch):
@@ -198,4 +180,4 @@ def test_a_cohort_without_a_severity_score_has_no_model_of_it(cohort):
     facts = files.CohortFacts.read(files.COHORT_FACTS).model_copy(update={"severity_score": None})
     facts.write(files.COHORT_FACTS)
     cross_validation.main()
-    assert list(written("cross_validation")[1]["model"]) == [name for name in NAMES if name != "saps2"]
+    assert list(written("cross_validation")[1]["model"]) == [name for name in PAPERS_MODELS if name != "saps2"]

@@ -17,9 +17,8 @@ from support.stage_code import ROOT
 
 from qhealth.models.bundle import RiskModel
 from qhealth.studies.icu import files
-from qhealth.studies.icu.evaluate import NAMES
 from qhealth.studies.icu.groupings import groupings
-from qhealth.studies.icu.held_out import read_test_risks
+from qhealth.studies.icu.held_out import NAMES, read_test_risks
 
 SECRETS = ("Dr Quill", "Elm Street 4", "chart-")
 
@@ -56,7 +55,7 @@ def test_a_patients_rows_stay_together_and_count_as_one_patient():
     assert set(parts.groupby(cohort["subject_id"]).nunique()) == {1}
     assert result("baseline").loc[0, "overall"] == 600
     assert result("flow").set_index("step")["stays"].to_dict() == {"rows": 1200, **parts.value_counts()}
-    assert read_test_risks(NAMES).patients.tolist() == cohort["subject_id"][parts == "test"].tolist()
+    assert read_test_risks().patients.tolist() == cohort["subject_id"][parts == "test"].tolist()
 
 
 def test_every_model_but_the_absent_score_is_compared():

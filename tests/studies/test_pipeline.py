@@ -23,7 +23,7 @@ from support.stage_code import ROOT
 
 from qhealth.models.bundle import RiskModel
 from qhealth.studies.icu import files
-from qhealth.studies.icu.evaluate import NAMES
+from qhealth.studies.icu.held_out import NAMES
 from qhealth.studies.project import create_project
 
 PIPELINE = YAML(typ="safe").load(ROOT / "dvc.yaml")

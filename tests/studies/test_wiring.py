@@ -6,7 +6,7 @@ import sys
 
 import pytest
 from ruamel.yaml import YAML
-from support.stage_code import PIPELINES, ROOT, code_of, code_under, params_of
+from support.stage_code import PIPELINES, ROOT, code_of, code_under, module_file, params_of
 
 DEFAULT, EXPERIMENTS = (YAML(typ="safe").load(pipeline)["stages"] for pipeline in PIPELINES)
 STAGES = DEFAULT | EXPERIMENTS
@@ -42,6 +42,13 @@ def test_stage_depends_on_the_sql_if_and_only_if_it_runs_it(stage):
 @pytest.mark.parametrize("stage", STUDY_STAGES)
 def test_stage_tracks_exactly_the_params_that_it_reads(stage):
     assert tracked_params(stage) == params_of(module_of(stage))
+
+
+@pytest.mark.parametrize("stage", STUDY_STAGES)
+def test_a_stage_imports_no_other_stage_and_the_pipeline_no_experiment(stage):
+    code = set(code_of(module_of(stage)))
+    assert code & {module_file(module_of(other)) for other in STAGES} == {module_file(module_of(stage))}
+    assert any(path.parent.name == "experiments" for path in code) == (stage in EXPERIMENTS)
 
 
 def test_every_param_has_a_stage():

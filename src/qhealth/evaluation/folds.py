@@ -7,7 +7,7 @@ from scipy.stats import t as student
 
 from qhealth.evaluation.mcnemar import POWER
 from qhealth.evaluation.means import LEVEL
-from qhealth.evaluation.ranking import Floats
+from qhealth.evaluation.ranking import Estimate, Floats
 from qhealth.evaluation.verdict import Verdict, verdict_from
 
 
@@ -19,6 +19,10 @@ class FoldMean(NamedTuple):
     high: float
     p: float
     detectable: float
+
+    @property
+    def estimate(self) -> Estimate:
+        return Estimate(self.value, self.low, self.high)
 
 
 def fold_mean(scores: Floats, folds: int) -> FoldMean:

@@ -4,12 +4,17 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
 Outcomes = NDArray[np.int64]
 # Whose each row is. None says that no patient has more than one.
 Patients = NDArray[np.int64] | None
+
+
+def if_repeated(ids: ArrayLike) -> Patients:
+    ids = np.asarray(ids)
+    return ids if len(np.unique(ids)) < len(ids) else None
 
 
 class Estimate(NamedTuple):

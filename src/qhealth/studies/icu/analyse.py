@@ -17,7 +17,6 @@ from qhealth.evaluation.ranking import Estimate
 from qhealth.evaluation.subgroups import FEWEST_TO_MEASURE, fairness, group_metrics
 from qhealth.models.manifest import read_manifest
 from qhealth.progress import say
-from qhealth.studies.icu.evaluate import NAMES
 from qhealth.studies.icu.files import COHORT, COHORT_FACTS, MODELS, SPLIT, CohortFacts
 from qhealth.studies.icu.groupings import groupings
 from qhealth.studies.icu.held_out import HeldOut, read_test_risks
@@ -33,7 +32,7 @@ Rows = list[dict[str, Any]]
 
 
 def main() -> None:
-    facts, test = CohortFacts.read(COHORT_FACTS), read_test_risks(NAMES)
+    facts, test = CohortFacts.read(COHORT_FACTS), read_test_risks()
     thresholds = {name: read_manifest(MODELS / name).model["threshold"] for name in test.risks}
     groups = _groups(facts, test)
     tables = {

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from qhealth.features.folds import fold_parts
 from qhealth.models.bundle import RiskModel
 from qhealth.models.ensemble import Ensemble, Stack
 from qhealth.models.estimator import Estimator, Floats, Rows
 from qhealth.models.rich_settings import MEMBERS, SINGLE_MODELS, RefitSettings
 from qhealth.models.settings import LogisticSettings
-from qhealth.studies.icu.experiments.folds import fold_parts
 from qhealth.studies.icu.files import COHORT, COHORT_FACTS, OUTCOME, CohortFacts
 from qhealth.studies.icu.rich_models import RichSettings, fit_rich
 from qhealth.studies.icu.save import calibrated_model
@@ -25,7 +25,7 @@ def cross_fitted_models(refit: RefitSettings) -> dict[str, RiskModel]:
     names = [name for name in SINGLE_MODELS if name in (*refit.models, *stacked)]
     folds = [
         (part == "test").to_numpy()
-        for part in fold_parts(cohort["subject_id"], cohort[OUTCOME], refit.folds, 0.5, settings.seed)
+        for part in fold_parts(cohort["subject_id"], cohort[OUTCOME], refit.folds, 0, settings.seed)
     ]
 
     tasks = list(product(names, folds))

@@ -13,26 +13,12 @@ from qhealth.studies.icu.held_out import read_test_risks
 from qhealth.studies.metrics import write_metrics, write_plot
 from qhealth.studies.stage import Seed, param, run
 
-NAMES = (
-    "hqml",
-    "quantum_only",
-    "xgboost",
-    "random_forest",
-    "logistic",
-    "dnn",
-    "saps2",
-    "hybrid",
-    "tabm",
-    "xgboost_rich",
-    "logistic_rich",
-    "ensemble",
-)
 _CURVES = {"roc": roc_curve, "precision_recall": precision_recall_curve, "calibration": calibration_curve}
 
 
 def main() -> None:
     source = CohortFacts.read(COHORT_FACTS).source
-    outcome, risks, patients = read_test_risks(NAMES)
+    outcome, risks, patients = read_test_risks()
 
     resamples, seed = param("icu.bootstrap_samples", int), param("seed", Seed)
     # A fresh generator for each model, so that all meet the same resamples.

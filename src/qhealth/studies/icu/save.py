@@ -3,6 +3,7 @@
 import pandas as pd
 
 from qhealth.evaluation.performance import risk_performance
+from qhealth.evaluation.ranking import if_repeated
 from qhealth.features.normal_scores import NormalScores
 from qhealth.features.preprocess import Preprocessor
 from qhealth.models.bundle import RiskModel
@@ -50,6 +51,6 @@ def save_and_test(
     TEST_RISKS.mkdir(exist_ok=True)
     risks = test[["stay_id", OUTCOME]].assign(risk=RiskModel.load(MODELS / name).risk(test))
     risks.to_parquet(TEST_RISKS / f"{name}.parquet", index=False)
-    patients = None if test["subject_id"].is_unique else test["subject_id"].to_numpy()
+    patients = if_repeated(test["subject_id"])
     performance = risk_performance(risks[OUTCOME].to_numpy(), risks["risk"].to_numpy(), patients=patients)
     record_performance(MODELS / name, performance)

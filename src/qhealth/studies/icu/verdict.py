@@ -5,12 +5,11 @@ from typing import Any
 
 from qhealth.evaluation.delong import auroc, delong
 from qhealth.evaluation.verdict import verdict_from
-from qhealth.studies.icu.held_out import HeldOut
+from qhealth.studies.icu.held_out import PAPERS_MODELS, HeldOut
 
 QUANTUM = ("hqml", "quantum_only", "hybrid")
 # It may stack models of both kinds, so it speaks for neither.
 _MIXED = ("ensemble",)
-_PAPERS_BASELINES = ("xgboost", "random_forest", "logistic", "dnn", "saps2")
 _HEADLINES = {
     "helps": "A quantum model ranked patients better than every classical one.",
     "worse": "The best quantum model ranked patients worse than a classical one.",
@@ -27,7 +26,7 @@ def icu_verdict(test: HeldOut, source: str) -> dict[str, Any]:
     areas = {name: auroc(test.outcome, risk).value for name, risk in test.risks.items()}
     classical = [name for name in areas if name not in (*QUANTUM, *_MIXED)]
     best = _contest(test, areas, [name for name in areas if name in QUANTUM], classical)
-    paper = _contest(test, areas, ["hqml"], [name for name in classical if name in _PAPERS_BASELINES])
+    paper = _contest(test, areas, ["hqml"], [name for name in classical if name in PAPERS_MODELS])
 
     def in_words(contest: dict[str, Any]) -> str:
         return (

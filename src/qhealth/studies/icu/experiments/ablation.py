@@ -1,19 +1,20 @@
-"""From a table of compared variants to an experiment's verdict, metrics and plot."""
+"""From an experiment's variants to its verdict, metrics and plot."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Sequence
 
 import pandas as pd
 
 from qhealth.evaluation.seeds import LEVEL
-from qhealth.studies.icu.experiments.output import write_experiment
-from qhealth.studies.icu.files import COHORT_FACTS, CohortFacts
+from qhealth.studies.icu.experiments.ablation_params import Seeds
+from qhealth.studies.icu.experiments.variant_output import interval, write_variants
+from qhealth.studies.icu.experiments.variants import Variant, compare
+from qhealth.studies.stage import param
 
-_NOT_METRICS = ["label", "series", "model", "is_default", "params", "chosen"]
 
-
-def write_ablation(name: str, title: str, table: pd.DataFrame, seeds: int, *, choose: bool = False) -> None:
+def run_ablation(name: str, title: str, variants: Sequence[Variant], *, choose: bool = False) -> None:
     """With `choose`, the verdict names the HQML variant that did best on the validation rows."""
+    seeds = param("experiments.ablation_seeds", Seeds)
+    table = compare(variants, seeds)
     hqml, setting, sentences = table[table["model"] == "hqml"], name.replace("_", " "), []
     if choose:
         table = table.assign(chosen=table.index == hqml["validation_auroc"].idxmax())
@@ -27,29 +28,6 @@ def write_ablation(name: str, title: str, table: pd.DataFrame, seeds: int, *, ch
         leads = _clauses(rival, "hqml_lead", setting, str(model))
         sentences.append(f"HQML is {leads or f'not shown to differ from {model}'}.")
     write_variants(name, title, table, " ".join(sentences), {"seeds": seeds})
-
-
-def write_variants(name: str, title: str, table: pd.DataFrame, verdict: str, metrics: Mapping[str, Any]) -> None:
-    by_series = {
-        str(series): {
-            str(row["label"]): row.drop(_NOT_METRICS, errors="ignore").dropna().to_dict() for _, row in rows.iterrows()
-        }
-        for series, rows in table.groupby("series", sort=False)
-    }
-    write_experiment(
-        name,
-        title=title,
-        source=CohortFacts.read(COHORT_FACTS).source,
-        x=name,
-        y="auroc",
-        points=table.rename(columns={"label": name, "auroc_low": "low", "auroc_high": "high"}),
-        verdict=verdict,
-        metrics={**metrics, **by_series},
-    )
-
-
-def interval(row: pd.Series, key: str) -> str:
-    return f"{row[key]:+.3f} (95% CI {row[f'{key}_low']:+.3f} to {row[f'{key}_high']:+.3f})"
 
 
 def _differences(variants: pd.DataFrame, setting: str) -> list[str]:

@@ -13,15 +13,17 @@ from qhealth.errors import InputError
 from qhealth.evaluation.calibration import calibration_metrics
 from qhealth.evaluation.delong import delong
 from qhealth.evaluation.folds import fold_mean
+from qhealth.evaluation.means import flattened
 from qhealth.evaluation.ranking import Floats, Outcomes, Patients, Ranking
+from qhealth.features.folds import fold_parts
 from qhealth.features.settings import SplitSettings
 from qhealth.models.calibration import CALIBRATIONS, Platt
 from qhealth.models.ensemble import Stack
 from qhealth.models.rich_settings import MEMBERS, SINGLE_MODELS, CompareSettings
 from qhealth.models.settings import Calibration
 from qhealth.progress import say
-from qhealth.studies.icu.experiments.folds import fold_parts
 from qhealth.studies.icu.experiments.output import write_experiment
+from qhealth.studies.icu.experiments.wording import standing
 from qhealth.studies.icu.files import COHORT, COHORT_FACTS, OUTCOME, SPLIT, CohortFacts
 from qhealth.studies.icu.rich_models import CONTROL, RichSettings, fit_rich
 from qhealth.studies.icu.train_rich import rich_rows
@@ -148,15 +150,12 @@ def tune(task: tuple[str, pd.Series, list[RichSettings]], shared: tuple[pd.DataF
 
 
 def _mean(key: str, scores: Floats) -> dict[str, Any]:
-    mean = fold_mean(scores, len(scores))
-    return {key: mean.value, f"{key}_low": mean.low, f"{key}_high": mean.high}
+    return flattened({key: fold_mean(scores, len(scores)).estimate})
 
 
 def _sentence(first: str, second: str, pair: Mapping[str, Any]) -> str:
-    value, low, high = pair["difference"], pair["difference_low"], pair["difference_high"]
-    standing = "above" if low > 0 else "below" if high < 0 else "not shown to differ from"
     rival = "itself with a classical layer in place of the circuit" if second == CONTROL else second
-    return f"{first} is {standing} {rival}: {value:+.3f} AUROC (95% CI {low:+.3f} to {high:+.3f})."
+    return standing(first, rival, pair["difference"], pair["difference_low"], pair["difference_high"])
 
 
 if __name__ == "__main__":

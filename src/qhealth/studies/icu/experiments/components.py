@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from qhealth.studies.icu.experiments.ablation import write_ablation
-from qhealth.studies.icu.experiments.ablation_params import Component, Seeds
-from qhealth.studies.icu.experiments.variants import Variant, compare
+from qhealth.studies.icu.experiments.ablation import run_ablation
+from qhealth.studies.icu.experiments.ablation_params import Component
+from qhealth.studies.icu.experiments.variants import Variant
 from qhealth.studies.stage import param, run
 
 COMPONENTS: dict[Component, dict[str, Any]] = {
@@ -18,9 +18,9 @@ COMPONENTS: dict[Component, dict[str, Any]] = {
 
 
 def main() -> None:
-    names, seeds = param("experiments.components", list[Component]), param("experiments.ablation_seeds", Seeds)
+    names = param("experiments.components", list[Component])
     variants = [Variant("default", {}), *(Variant(name, COMPONENTS[name]) for name in names)]
-    write_ablation("components", "Component ablation", compare(variants, seeds), seeds)
+    run_ablation("components", "Component ablation", variants)
 
 
 if __name__ == "__main__":

@@ -3,9 +3,9 @@
 import pandas as pd
 
 from qhealth.evaluation.seeds import LEVEL
-from qhealth.studies.icu.experiments.ablation import interval, write_variants
 from qhealth.studies.icu.experiments.ablation_params import ControlSettings
 from qhealth.studies.icu.experiments.variant_fits import ON_LATENTS
+from qhealth.studies.icu.experiments.variant_output import interval, write_variants
 from qhealth.studies.icu.experiments.variants import Variant, compare
 from qhealth.studies.stage import param, run
 

@@ -7,19 +7,20 @@ import pandas as pd
 
 from qhealth.evaluation.calibration import calibration_metrics
 from qhealth.evaluation.folds import fold_mean
+from qhealth.evaluation.means import flattened
 from qhealth.evaluation.ranking import Ranking
+from qhealth.features.folds import fold_parts
 from qhealth.features.settings import SplitSettings
-from qhealth.studies.icu.experiments.folds import fold_parts
 from qhealth.studies.icu.experiments.output import write_experiment
 from qhealth.studies.icu.experiments.paper_models import (
-    PARTS,
     Prepared,
     Settings,
-    against_xgboost,
+    by_part,
     fit_and_score,
     prepare,
 )
 from qhealth.studies.icu.experiments.params import CrossValidationSettings
+from qhealth.studies.icu.experiments.wording import standing
 from qhealth.studies.icu.files import COHORT_FACTS, OUTCOME, CohortFacts, read_part
 from qhealth.studies.stage import param, run
 from qhealth.studies.sweep import run_tasks
@@ -46,7 +47,6 @@ def main() -> None:
     aurocs = {name: scores["auroc"].xs(name).to_numpy() for name in names}
     leads = {name: fold_mean(aurocs["hqml"] - aurocs[name], folds) for name in names if name != "hqml"}
     points = pd.DataFrame(models).T
-    lead = leads["xgboost"]
     write_experiment(
         "cross_validation",
         title=f"AUROC over {folds} folds",
@@ -54,7 +54,7 @@ def main() -> None:
         x="model",
         y="auroc",
         points=points.reset_index(names="model"),
-        verdict=against_xgboost(lead.value, lead.low, lead.high),
+        verdict=standing("HQML", "XGBoost", *leads["xgboost"].estimate),
         metrics={"folds": folds, "patients": cohort["subject_id"].nunique()}
         | models
         | {
@@ -66,7 +66,7 @@ def main() -> None:
 
 def _prepare(parts: pd.Series, shared: tuple[pd.DataFrame, CohortFacts, Settings]) -> Prepared:
     cohort, facts, settings = shared
-    return prepare({part: cohort[parts == part] for part in PARTS}, facts, settings)
+    return prepare(by_part(cohort, parts), facts, settings)
 
 
 def _score(task: tuple[str, int], shared: tuple[Sequence[Prepared], Settings]) -> dict[str, float]:
@@ -78,11 +78,8 @@ def _score(task: tuple[str, int], shared: tuple[Sequence[Prepared], Settings]) -
 
 
 def _summary(scores: pd.DataFrame, folds: int) -> dict[str, float]:
-    summary: dict[str, float] = {}
-    for metric in scores.columns:
-        mean = fold_mean(scores[metric].to_numpy(), folds)
-        summary |= {metric: mean.value, f"{metric}_low": mean.low, f"{metric}_high": mean.high}
-    return summary | {"auroc_sd": scores["auroc"].std()}
+    means = {metric: fold_mean(scores[metric].to_numpy(), folds).estimate for metric in scores.columns}
+    return flattened(means) | {"auroc_sd": scores["auroc"].std()}
 
 
 if __name__ == "__main__":

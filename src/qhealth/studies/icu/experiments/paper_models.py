@@ -21,10 +21,10 @@ from qhealth.models.linear import fit_logistic
 from qhealth.models.quantum_only import fit_quantum_only
 from qhealth.schema import Record
 from qhealth.studies.icu.files import OUTCOME, CohortFacts
-from qhealth.studies.icu.train_saps2 import SCORE_ALONE, SCORE_PENALTY
+from qhealth.studies.icu.held_out import PAPERS_MODELS
+from qhealth.studies.icu.severity import fit_score, score_preprocessor
 from qhealth.studies.stage import Seed, param
 
-NAMES = ("hqml", "quantum_only", "xgboost", "random_forest", "logistic", "dnn", "saps2")
 PARTS = ("train", "validation", "test")
 
 
@@ -69,6 +69,11 @@ class Matrices(NamedTuple):
     validation: Rows
     test: Rows
 
+    @classmethod
+    def of(cls, tables: Mapping[str, pd.DataFrame], preprocessor: Preprocessor) -> Self:
+        parts = (tables[part] for part in PARTS)
+        return cls(*(Rows.weighted(preprocessor.transform(part), part[OUTCOME].to_numpy()) for part in parts))
+
 
 # Each model's preprocessed rows.
 Prepared = dict[str, Matrices]
@@ -77,6 +82,10 @@ Prepared = dict[str, Matrices]
 class Scored(NamedTuple):
     validation_logits: Floats
     test_risk: Floats
+
+
+def by_part(table: pd.DataFrame, parts: pd.Series) -> dict[str, pd.DataFrame]:
+    return {part: table[parts == part] for part in PARTS}
 
 
 def fit_preprocessor(train: pd.DataFrame, facts: CohortFacts, settings: Settings) -> Preprocessor:
@@ -88,16 +97,10 @@ def prepare(tables: Mapping[str, pd.DataFrame], facts: CohortFacts, settings: Se
 
     A cohort without a severity score gets no `saps2`.
     """
-
-    def matrices(preprocessor: Preprocessor) -> Matrices:
-        return Matrices(
-            *(Rows.weighted(preprocessor.transform(tables[part]), tables[part][OUTCOME].to_numpy()) for part in PARTS)
-        )
-
-    prepared = dict.fromkeys(NAMES, matrices(fit_preprocessor(tables["train"], facts, settings)))
-    del prepared["saps2"]
+    rows = Matrices.of(tables, fit_preprocessor(tables["train"], facts, settings))
+    prepared = {name: rows for name in PAPERS_MODELS if name != "saps2"}
     if score := facts.severity_score:
-        prepared["saps2"] = matrices(Preprocessor.fit(tables["train"], [score], SCORE_ALONE, np.random.default_rng(0)))
+        prepared["saps2"] = Matrices.of(tables, score_preprocessor(tables["train"], score))
     return prepared
 
 
@@ -121,8 +124,8 @@ def fit(name: str, unweighted: Rows, validation: Rows, settings: Settings) -> Es
         case "dnn":
             return fit_dnn(train, validation, settings.dnn, settings.training, seed)
         case "saps2":
-            return fit_logistic(train, SCORE_PENALTY)
-    raise ValueError(f"{name} is none of {', '.join(NAMES)}.")
+            return fit_score(train)
+    raise ValueError(f"{name} is none of {', '.join(PAPERS_MODELS)}.")
 
 
 def fit_and_score(name: str, prepared: Prepared, settings: Settings) -> Scored:
@@ -132,9 +135,3 @@ def fit_and_score(name: str, prepared: Prepared, settings: Settings) -> Scored:
     logits = estimator.logits(validation.features)
     calibration = CALIBRATIONS[settings.calibration](logits, validation.outcome)
     return Scored(logits, calibration.risk(estimator.logits(test.features)))
-
-
-def against_xgboost(lead: float, low: float, high: float) -> str:
-    """The verdict on HQML's AUROC minus XGBoost's, from its 95% interval."""
-    standing = "above" if low > 0 else "below" if high < 0 else "not shown to differ from"
-    return f"HQML is {standing} XGBoost: {lead:+.3f} AUROC (95% CI {low:+.3f} to {high:+.3f})."

@@ -16,11 +16,11 @@ from qhealth.studies.icu.experiments.paper_models import (
     Prepared,
     Scored,
     Settings,
-    against_xgboost,
     fit_and_score,
     prepare,
 )
 from qhealth.studies.icu.experiments.params import TuningGrids
+from qhealth.studies.icu.experiments.wording import standing
 from qhealth.studies.icu.files import COHORT_FACTS, CohortFacts, read_part
 from qhealth.studies.stage import param, run
 from qhealth.studies.sweep import run_tasks
@@ -61,7 +61,6 @@ def main() -> None:
             points.append({"model": name, "series": series} | figures)
 
     leads = {name: delong(test.outcome, tuned["hqml"], tuned[name], patients) for name in prepared if name != "hqml"}
-    lead = leads["xgboost"]
     write_experiment(
         "tuning",
         title="Test AUROC before and after tuning",
@@ -69,7 +68,7 @@ def main() -> None:
         x="model",
         y="auroc",
         points=pd.DataFrame(points),
-        verdict=f"With both tuned, {against_xgboost(lead.difference, lead.difference_low, lead.difference_high)}",
+        verdict=standing("With both tuned, HQML", "XGBoost", *leads["xgboost"][:3]),
         metrics=metrics | {f"hqml_vs_{name}": lead._asdict() for name, lead in leads.items()},
     )
 

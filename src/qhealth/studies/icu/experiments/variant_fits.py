@@ -9,19 +9,20 @@ import pandas as pd
 import torch
 from numpy.typing import NDArray
 
+from qhealth.evaluation.ranking import if_repeated
 from qhealth.evaluation.seeds import resampled_scores
 from qhealth.features.preprocess import Preprocessor
 from qhealth.features.split import thin_training
 from qhealth.models.calibration import CALIBRATIONS
 from qhealth.models.dense_control import fit_dense_control
 from qhealth.models.encoder import Encoder, pretrain_encoder
-from qhealth.models.estimator import Estimator, Floats, Rows
+from qhealth.models.estimator import Estimator, Floats
 from qhealth.models.hqml import Hqml, HqmlArchitecture, fit_hqml
 from qhealth.models.imbalance import rebalanced
 from qhealth.models.settings import Device, Fraction
 from qhealth.models.training import auroc
 from qhealth.schema import Column
-from qhealth.studies.icu.experiments.paper_models import PARTS, Matrices, Settings, fit
+from qhealth.studies.icu.experiments.paper_models import Matrices, Settings, by_part, fit
 from qhealth.studies.icu.files import COHORT, COHORT_FACTS, OUTCOME, PREPROCESSOR, SPLIT, CohortFacts
 from qhealth.studies.stage import Seed, param
 
@@ -72,7 +73,7 @@ class Cohort(NamedTuple):
     def read(cls) -> Self:
         inputs, parts = CohortFacts.read(COHORT_FACTS).inputs, pd.read_parquet(SPLIT)["part"]
         table = pd.read_parquet(COHORT, columns=["subject_id", OUTCOME, *(column.name for column in inputs)])
-        rows = _matrices(table, parts, Preprocessor.load(PREPROCESSOR))
+        rows = Matrices.of(by_part(table, parts), Preprocessor.load(PREPROCESSOR))
         return cls(table, parts, inputs, rows, param("icu.bootstrap_samples", int), param("seed", Seed))
 
     def prepared_for(self, setup: Setup) -> Matrices:
@@ -80,7 +81,7 @@ class Cohort(NamedTuple):
         parts = thin_training(self.parts, patients, outcome, setup.training_fraction, setup.seed)
         rng = np.random.default_rng(setup.seed)
         preprocessor = Preprocessor.fit(self.table[parts == "train"], self.inputs, setup.preprocess, rng)
-        return _matrices(self.table, parts, preprocessor)
+        return Matrices.of(by_part(self.table, parts), preprocessor)
 
 
 class Trained(NamedTuple):
@@ -139,8 +140,7 @@ def _run(model: str, job: Job, rows: Matrices, cohort: Cohort) -> Run:
     facts = {"validation_auroc": auroc(rows.validation.outcome, logits), "mean_risk": risk.mean(), **estimator.sizes()}
     if trained:
         facts["reconstruction_r2"] = trained.reconstruction_r2
-    owners = cohort.table["subject_id"][cohort.parts == "test"]
-    patients = None if owners.is_unique else owners.to_numpy()
+    patients = if_repeated(cohort.table["subject_id"][cohort.parts == "test"])
     scores = resampled_scores(rows.test.outcome, risk, cohort.resamples, cohort.resample_seed, patients)
     return Run(scores, facts, trained)
 
@@ -171,8 +171,3 @@ def _on_latents(model: str, hqml: Hqml, setup: Setup, rows: Matrices) -> tuple[E
         return fit(model, rows.train, rows.validation, setup), rows
     train = rebalanced(rows.train.features, rows.train.outcome, setup.imbalance, setup.seed)
     return fit_dense_control(train, rows.validation, hqml, setup.circuit, setup.training, setup.seed), rows
-
-
-def _matrices(table: pd.DataFrame, parts: pd.Series, preprocessor: Preprocessor) -> Matrices:
-    tables = (table[parts == part] for part in PARTS)
-    return Matrices(*(Rows.weighted(preprocessor.transform(each), each[OUTCOME].to_numpy()) for each in tables))
