@@ -1,5 +1,11 @@
 """Data outside the repository, and experiments that run outside the workspace."""
 
+import io
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import dvc.api
+import pandas as pd
 import psycopg
 import pytest
 from psycopg.conninfo import conninfo_to_dict
@@ -8,6 +14,7 @@ from support.patients import write_challenge_set
 from support.postgres import cluster
 from support.project import Project
 
+from qhealth.sources.icu import icu_cohort
 from qhealth.sources.mimic.load import load_mimic
 
 
@@ -81,6 +88,29 @@ def test_a_queued_experiment_runs_the_queued_code_on_the_checkouts_data(project,
         metrics = project.metrics("icu_cohort", revision)
         assert (metrics["code"], metrics["patients"]) == (code, 10)
         assert "/.dvc/tmp/exps/" in metrics["at"]
+
+
+def test_two_experiments_at_once_disturb_neither_each_other_nor_the_workspace(project, tmp_path):
+    # Neither extraction starts until both are ready to, so they must overlap.
+    gate, python = tmp_path / "gate", tmp_path / "python"
+    gate.mkdir()
+    wait = f'touch "{gate}/$$"; for _ in $(seq 1200); do [ $(ls "{gate}" | wc -l) = 2 ] && break; sleep 0.1; done'
+    python.write_text(f'#!/bin/sh\ncase "$*" in *icu.extract) {wait};; esac\nexec "{sys.executable}" "$@"\n')
+    python.chmod(0o755)
+    (project.folder / ".python").write_text(f"{python}\n")
+    project.set({"icu.simulated_patients": 60})
+    project.commit()
+
+    command = ("dvc", "--wait-for-lock", "exp", "run", "--temp", "icu_extract")
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(lambda seed: project.run(*command, f"--name=seed{seed}", "-S", f"seed={seed}"), (1, 2)))
+
+    assert project.run("git", "status", "--porcelain") == ""
+    assert not (project.folder / "data").exists()
+    for seed in 1, 2:
+        stored = dvc.api.read("data/icu/cohort.parquet", str(project.folder), f"seed{seed}", mode="rb")
+        alone = icu_cohort("simulated", tmp_path / f"alone{seed}", 24, 60, seed).table
+        pd.testing.assert_frame_equal(pd.read_parquet(io.BytesIO(stored)), alone)
 
 
 def test_a_bad_param_stops_the_first_stage(project):
