@@ -27,9 +27,12 @@ def simulate_heat(folder: Path, seed: int, counties_per_state: int | None = None
     us_files.write_cdc(files, us_rng, counties, weather, draw_admissions(us_rng, counties, weather, people))
     us_files.write_daymet(files, us_rng, counties, weather)
     us_files.write_census(files, us_rng, counties, people)
+    simulate_catalonia(files, catalan_rng, years)
 
+
+def simulate_catalonia(files: Folder, rng: np.random.Generator, years: range) -> None:
     areas = comarques()
-    weather, people = draw_weather(catalan_rng, areas, years[-_MOST_CATALAN_YEARS:]), draw_people(catalan_rng, areas)
-    catalan_files.write_ine(files, catalan_rng, weather, draw_admissions(catalan_rng, areas, weather, people))
-    catalan_files.write_meteocat(files, catalan_rng, areas, weather)
+    weather, people = draw_weather(rng, areas, years[-_MOST_CATALAN_YEARS:]), draw_people(rng, areas)
+    catalan_files.write_ine(files, rng, weather, draw_admissions(rng, areas, weather, people))
+    catalan_files.write_meteocat(files, rng, areas, weather)
     catalan_files.write_idescat(files, people)
