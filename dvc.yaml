@@ -366,11 +366,11 @@ stages:
       src/qhealth/features/normal_scores.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
       src/qhealth/models/boosting.py, src/qhealth/models/bundle.py, src/qhealth/models/calibration.py,
       src/qhealth/models/ensemble.py, src/qhealth/models/estimator.py, src/qhealth/models/imbalance.py,
-      src/qhealth/models/input_summary.py, src/qhealth/models/manifest.py, src/qhealth/models/random_boosting.py,
-      src/qhealth/models/registry.py, src/qhealth/models/rich_settings.py, src/qhealth/models/settings.py,
-      src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/save.py,
-      src/qhealth/studies/icu/train_ensemble.py, src/qhealth/studies/icu/train_rich.py, src/qhealth/studies/stage.py,
-      src/qhealth/writing.py,
+      src/qhealth/models/input_summary.py, src/qhealth/models/lightgbm_trees.py, src/qhealth/models/manifest.py,
+      src/qhealth/models/random_boosting.py, src/qhealth/models/registry.py, src/qhealth/models/rich_settings.py,
+      src/qhealth/models/settings.py, src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/studies/icu/files.py,
+      src/qhealth/studies/icu/save.py, src/qhealth/studies/icu/train_ensemble.py, src/qhealth/studies/icu/train_rich.py,
+      src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - models/icu/ensemble: {remote: restricted}
@@ -392,15 +392,16 @@ stages:
       src/qhealth/features/split.py, src/qhealth/models/adam.py, src/qhealth/models/boosting.py,
       src/qhealth/models/bundle.py, src/qhealth/models/calibration.py, src/qhealth/models/committee.py,
       src/qhealth/models/ensemble.py, src/qhealth/models/estimator.py, src/qhealth/models/hybrid.py,
-      src/qhealth/models/imbalance.py, src/qhealth/models/input_summary.py, src/qhealth/models/linear.py,
-      src/qhealth/models/manifest.py, src/qhealth/models/network.py, src/qhealth/models/random_boosting.py,
-      src/qhealth/models/registry.py, src/qhealth/models/rich_settings.py, src/qhealth/models/settings.py,
-      src/qhealth/models/tabm.py, src/qhealth/models/training.py, src/qhealth/progress.py,
-      src/qhealth/quantum/__init__.py, src/qhealth/quantum/circuits.py, src/qhealth/quantum/engine,
-      src/qhealth/quantum/layer.py, src/qhealth/schema.py, src/qhealth/studies/icu/cross_fit.py,
-      src/qhealth/studies/icu/experiments/folds.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/refit.py,
-      src/qhealth/studies/icu/rich_models.py, src/qhealth/studies/icu/save.py, src/qhealth/studies/icu/train_rich.py,
-      src/qhealth/studies/stage.py, src/qhealth/studies/sweep.py, src/qhealth/writing.py,
+      src/qhealth/models/imbalance.py, src/qhealth/models/input_summary.py, src/qhealth/models/lightgbm_trees.py,
+      src/qhealth/models/linear.py, src/qhealth/models/manifest.py, src/qhealth/models/network.py,
+      src/qhealth/models/random_boosting.py, src/qhealth/models/registry.py, src/qhealth/models/rich_settings.py,
+      src/qhealth/models/settings.py, src/qhealth/models/tabm.py, src/qhealth/models/training.py,
+      src/qhealth/progress.py, src/qhealth/quantum/__init__.py, src/qhealth/quantum/circuits.py,
+      src/qhealth/quantum/engine, src/qhealth/quantum/layer.py, src/qhealth/schema.py,
+      src/qhealth/studies/icu/cross_fit.py, src/qhealth/studies/icu/experiments/folds.py,
+      src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/refit.py, src/qhealth/studies/icu/rich_models.py,
+      src/qhealth/studies/icu/save.py, src/qhealth/studies/icu/train_rich.py, src/qhealth/studies/stage.py,
+      src/qhealth/studies/sweep.py, src/qhealth/writing.py,
       ]
     outs:
       - models/icu_refit: {remote: restricted}
@@ -771,13 +772,13 @@ stages:
       # code
       stage, src/qhealth/errors.py, src/qhealth/evaluation/heat/errors.py, src/qhealth/evaluation/heat/performance.py,
       src/qhealth/evaluation/heat/resampling.py, src/qhealth/features/heat/columns.py,
-      src/qhealth/features/heat/reduction.py, src/qhealth/features/heat/settings.py,
+      src/qhealth/features/heat/reduction.py, src/qhealth/features/heat/settings.py, src/qhealth/models/estimator.py,
       src/qhealth/models/heat/baselines.py, src/qhealth/models/heat/boosting.py, src/qhealth/models/heat/bundle.py,
       src/qhealth/models/heat/description.py, src/qhealth/models/heat/estimator.py, src/qhealth/models/heat/interval.py,
-      src/qhealth/models/heat/settings.py, src/qhealth/models/manifest.py, src/qhealth/models/marks.py,
-      src/qhealth/models/settings.py, src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/studies/heat/files.py,
-      src/qhealth/studies/heat/train.py, src/qhealth/studies/heat/train_classical.py, src/qhealth/studies/stage.py,
-      src/qhealth/writing.py,
+      src/qhealth/models/heat/settings.py, src/qhealth/models/lightgbm_trees.py, src/qhealth/models/manifest.py,
+      src/qhealth/models/marks.py, src/qhealth/models/settings.py, src/qhealth/progress.py, src/qhealth/schema.py,
+      src/qhealth/studies/heat/files.py, src/qhealth/studies/heat/train.py, src/qhealth/studies/heat/train_classical.py,
+      src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - models/heat/lightgbm: {remote: restricted}
