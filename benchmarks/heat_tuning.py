@@ -16,7 +16,8 @@ import pandas as pd
 from qhealth.evaluation.heat.errors import count_metrics
 from qhealth.models.heat.description import Preparation
 from qhealth.models.heat.estimator import Counts
-from qhealth.models.heat.settings import LightGbmSettings, QsmSettings
+from qhealth.models.heat.settings import QsmSettings
+from qhealth.models.settings import LightGbmSettings
 from qhealth.studies.stage import param
 
 SPACES = {

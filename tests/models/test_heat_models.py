@@ -23,7 +23,8 @@ from qhealth.models.heat.extraction import extract_weeks
 from qhealth.models.heat.interval import fit_dispersion, prediction_interval
 from qhealth.models.heat.qsm import fit_qsm
 from qhealth.models.heat.scoring import score_weeks
-from qhealth.models.heat.settings import LightGbmSettings, QsmSettings
+from qhealth.models.heat.settings import QsmSettings
+from qhealth.models.settings import LightGbmSettings
 
 US = made_up_tables()
 SAVED = Path(__file__).parent / "saved_heat_models"

@@ -13,7 +13,7 @@ _ESTIMATORS = {
     "forest": "qhealth.models.forest:Forest",
     "hqml": "qhealth.models.hqml:Hqml",
     "hybrid": "qhealth.models.hybrid:Hybrid",
-    "lightgbm": "qhealth.models.random_boosting:RandomBoosting",
+    "lightgbm": "qhealth.models.lightgbm_trees:Trees",
     "linear": "qhealth.models.linear:Linear",
     "mlp": "qhealth.models.arrays:Mlp",
     "naive_bayes": "qhealth.models.arrays:NaiveBayes",

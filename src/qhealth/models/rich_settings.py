@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt, model_validator
 
-from qhealth.models.settings import BoostingSettings, Dropout, Fraction, Recipe
+from qhealth.models.settings import BoostingSettings, Dropout, Fraction, LightGbmSettings, Recipe
 from qhealth.schema import Record
 
 RichModel = Literal["hybrid", "tabm", "xgboost_rich", "logistic_rich", "ensemble"]
@@ -37,13 +37,7 @@ class RichBoostingSettings(BoostingSettings):
     bins: Annotated[int, Field(ge=2)]
 
 
-class RandomBoostingSettings(Record):
-    trees: PositiveInt
-    leaves: Annotated[int, Field(ge=2, le=4096)]
-    learning_rate: Fraction
-    column_subsample: Fraction
-    min_leaf: PositiveInt
-    l2: NonNegativeFloat
+class RandomBoostingSettings(LightGbmSettings):
     bins: Annotated[int, Field(ge=2)]
     patience: PositiveInt
 

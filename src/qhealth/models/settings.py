@@ -86,6 +86,15 @@ class BoostingSettings(Record):
     patience: PositiveInt
 
 
+class LightGbmSettings(Record):
+    trees: PositiveInt
+    learning_rate: Fraction
+    leaves: Annotated[int, Field(ge=2, le=4096)]
+    min_leaf: PositiveInt
+    column_subsample: Fraction
+    l2: NonNegativeFloat
+
+
 class ForestSettings(Record):
     trees: PositiveInt
     min_leaf: PositiveInt

@@ -2,17 +2,19 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
 import lightgbm
 import numpy as np
 
 from qhealth.features.heat.reduction import Design, Floats
 from qhealth.models.heat.estimator import Counts
-from qhealth.models.heat.settings import LightGbmSettings, Loss
+from qhealth.models.heat.settings import Loss
+from qhealth.models.lightgbm_trees import Trees, grow_trees
+from qhealth.models.settings import LightGbmSettings
 from qhealth.schema import Record
 
-_BOOSTER_FILE, _LINK_FILE = "booster.txt", "link.json"
+_LINK_FILE = "link.json"
 _PATIENCE = 50
 
 
@@ -31,29 +33,25 @@ class Link(Record):
 class LightGbm:
     kind: ClassVar[str] = "lightgbm"
 
-    booster: lightgbm.Booster
+    trees: Trees
     link: Link
 
     def predict(self, design: Design) -> Floats:
-        raw = np.asarray(self.booster.predict(self.link.inputs(design), raw_score=True, num_threads=1))
+        raw = self.trees.logits(self.link.inputs(design))
         if self.link.loss == "poisson":
             return np.asarray(self.link.rate * design.person_weeks * np.exp(raw))
         return np.asarray(raw * design.fraction)
 
     def sizes(self) -> dict[str, int]:
-        return {"trees": self.booster.num_trees()}
+        return self.trees.sizes()
 
     def save(self, folder: Path) -> None:
-        (folder / _BOOSTER_FILE).write_bytes(self.booster.model_to_string().encode())
+        self.trees.save(folder)
         self.link.write(folder / _LINK_FILE)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        try:
-            booster = lightgbm.Booster(model_file=folder / _BOOSTER_FILE)
-        except lightgbm.basic.LightGBMError as error:
-            raise ValueError(str(error)) from error
-        return cls(booster, Link.read(folder / _LINK_FILE))
+        return cls(Trees.load(folder), Link.read(folder / _LINK_FILE))
 
 
 def fit_lightgbm(
@@ -69,21 +67,9 @@ def fit_lightgbm(
         # The squared error of the count itself, when the trees predict a whole week's.
         return lightgbm.Dataset(link.inputs(design), events / design.fraction, weight=design.fraction**2)
 
-    params: dict[str, Any] = {
+    options = {
         "objective": "poisson" if loss == "poisson" else "regression",
-        "learning_rate": settings.learning_rate,
-        "num_leaves": settings.leaves,
         # One city's series has under a hundred rows, which leaves of the usual size could hardly split.
         "min_data_in_leaf": min(settings.min_leaf, max(len(train.events) // 20, 2)),
-        "feature_fraction": settings.column_subsample,
-        "lambda_l2": settings.l2,
-        "seed": seed,
-        # One thread gives the same trees on any machine, and does not stall when another program has the cores.
-        "num_threads": 1,
-        "deterministic": True,
-        "force_col_wise": True,
-        "verbosity": -1,
     }
-    stop = lightgbm.early_stopping(_PATIENCE, verbose=False)
-    booster = lightgbm.train(params, dataset(train), settings.trees, [dataset(validation)], callbacks=[stop])
-    return LightGbm(booster, link)
+    return LightGbm(grow_trees(dataset(train), dataset(validation), settings, _PATIENCE, seed, **options), link)

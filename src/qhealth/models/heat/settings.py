@@ -4,20 +4,10 @@ from typing import Annotated, Literal
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
-from qhealth.models.settings import Fraction
 from qhealth.schema import Record
 
 Loss = Literal["squared", "poisson"]
 Qubits = Annotated[int, Field(ge=1, le=16)]
-
-
-class LightGbmSettings(Record):
-    trees: PositiveInt
-    learning_rate: Fraction
-    leaves: Annotated[int, Field(ge=2, le=4096)]
-    min_leaf: PositiveInt
-    column_subsample: Fraction
-    l2: NonNegativeFloat
 
 
 class QsmSettings(Record):

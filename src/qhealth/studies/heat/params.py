@@ -5,7 +5,8 @@ from typing import Literal, Self
 from pydantic import PositiveFloat, PositiveInt, model_validator
 
 from qhealth.features.heat.settings import ReductionSettings, SynthesisSettings, WeatherSettings, YearSettings
-from qhealth.models.heat.settings import LightGbmSettings, QsmSettings, Qubits
+from qhealth.models.heat.settings import QsmSettings, Qubits
+from qhealth.models.settings import LightGbmSettings
 from qhealth.schema import Record
 from qhealth.sources.heat.tables import Outcome
 

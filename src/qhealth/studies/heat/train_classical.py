@@ -4,7 +4,7 @@ from functools import partial
 
 from qhealth.models.heat.baselines import ZERO, fit_poisson_regression, fit_seasonal_mean
 from qhealth.models.heat.boosting import fit_lightgbm
-from qhealth.models.heat.settings import LightGbmSettings
+from qhealth.models.settings import LightGbmSettings
 from qhealth.studies.heat.train import train_models
 from qhealth.studies.stage import Seed, param, run
 
