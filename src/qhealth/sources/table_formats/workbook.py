@@ -21,20 +21,7 @@ _LAST_CELL = re.compile(rb'<dimension ref="\w+:([A-Z]+)(\d+)"')
 
 def read_workbook(origin: Origin, names: Sequence[str]) -> pd.DataFrame:
     """The visible sheet whose header holds the most names."""
-    try:
-        origin.check_size(origin.size, MAX_UNPACKED_BYTES, "a workbook", "Save it as CSV.")
-        content = io.BytesIO(origin.read(origin.size))
-        _check_extent(origin, zipfile.ZipFile(content))
-        content.seek(0)
-        with CalamineWorkbook.from_filelike(content) as book:
-            sheets = [
-                book.get_sheet_by_name(sheet.name, load_merged_cells=False)
-                for sheet in book.sheets_metadata
-                if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
-            ]
-    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
-        raise InputError(f"{origin.path} is not a whole Excel workbook ({error}).") from error
-    found = [(*_find_header(sheet, names), sheet) for sheet in sheets if sheet.height]
+    found = [(*_find_header(sheet, names), sheet) for sheet in _visible_sheets(origin) if sheet.height]
     if not found:
         raise InputError(f"{origin.path} is empty.")
     most, header_row, sheet = max(found, key=lambda at: at[0])
@@ -53,6 +40,31 @@ def read_workbook(origin: Origin, names: Sequence[str]) -> pd.DataFrame:
     return typed_cells([str(name) for name in header], columns, list(rows))
 
 
+def first_rows(origin: Origin) -> list[list[str]]:
+    """The rows that may be a header, of each visible sheet in turn."""
+    return [list(map(str, row)) for sheet in _visible_sheets(origin) if sheet.height for row in _start(sheet)]
+
+
+def _visible_sheets(origin: Origin) -> list[CalamineSheet]:
+    try:
+        origin.check_size(origin.size, MAX_UNPACKED_BYTES, "a workbook", "Save it as CSV.")
+        content = io.BytesIO(origin.read(origin.size))
+        _check_extent(origin, zipfile.ZipFile(content))
+        content.seek(0)
+        with CalamineWorkbook.from_filelike(content) as book:
+            return [
+                book.get_sheet_by_name(sheet.name, load_merged_cells=False)
+                for sheet in book.sheets_metadata
+                if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
+            ]
+    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+        raise InputError(f"{origin.path} is not a whole Excel workbook ({error}).") from error
+
+
+def _start(sheet: CalamineSheet) -> Sequence[Sequence[object]]:
+    return sheet.to_python(skip_empty_area=False, nrows=ROWS_TO_FIND_HEADER_IN)
+
+
 def _check_extent(origin: Origin, archive: zipfile.ZipFile) -> None:
     """Before reading: a sheet takes memory for every cell up to its last, however few are filled."""
     unpacked = sum(member.file_size for member in archive.infolist())
@@ -66,7 +78,6 @@ def _check_extent(origin: Origin, archive: zipfile.ZipFile) -> None:
 
 def _find_header(sheet: CalamineSheet, names: Sequence[str]) -> tuple[int, int]:
     """How many names the header holds, and its row."""
-    start = sheet.to_python(skip_empty_area=False, nrows=ROWS_TO_FIND_HEADER_IN)
     keys = set(map(key, names))
-    ranks = [(count_known(row, keys), sum(cell != "" for cell in row) > 1) for row in start]
+    ranks = [(count_known(row, keys), sum(cell != "" for cell in row) > 1) for row in _start(sheet)]
     return max(ranks)[0], ranks.index(max(ranks)) + 1
