@@ -16,6 +16,25 @@ stages:
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet,
       # code
+      stage, src/qhealth/errors.py, src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/folds.py,
+      src/qhealth/evaluation/mcnemar.py, src/qhealth/evaluation/means.py, src/qhealth/evaluation/ranking.py,
+      src/qhealth/evaluation/verdict.py, src/qhealth/features/encoding.py, src/qhealth/features/folds.py,
+      src/qhealth/features/mice.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
+      src/qhealth/features/split.py, src/qhealth/models/adam.py, src/qhealth/models/boosting.py,
+      src/qhealth/models/calibration.py, src/qhealth/models/circuit_network.py, src/qhealth/models/device.py,
+      src/qhealth/models/dnn.py, src/qhealth/models/encoder.py, src/qhealth/models/estimator.py,
+      src/qhealth/models/forest.py, src/qhealth/models/hqml.py, src/qhealth/models/imbalance.py,
+      src/qhealth/models/leak_settings.py, src/qhealth/models/linear.py, src/qhealth/models/network.py,
+      src/qhealth/models/quantum_only.py, src/qhealth/models/readout.py, src/qhealth/models/rich_settings.py,
+      src/qhealth/models/settings.py, src/qhealth/models/training.py, src/qhealth/progress.py,
+      src/qhealth/quantum/__init__.py, src/qhealth/quantum/circuits.py, src/qhealth/quantum/engine,
+      src/qhealth/quantum/layer.py, src/qhealth/quantum/noise.py, src/qhealth/schema.py,
+      src/qhealth/studies/icu/experiments/ablation_params.py, src/qhealth/studies/icu/experiments/cross_validation.py,
+      src/qhealth/studies/icu/experiments/output.py, src/qhealth/studies/icu/experiments/paper_models.py,
+      src/qhealth/studies/icu/experiments/params.py, src/qhealth/studies/icu/experiments/wording.py,
+      src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/held_out.py, src/qhealth/studies/icu/severity.py,
+      src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py, src/qhealth/studies/sweep.py,
+      src/qhealth/writing.py,
       ]
     outs:
       - metrics/experiments/cross_validation.json: {cache: false}
@@ -34,6 +53,25 @@ stages:
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet,
       # code
+      stage, src/qhealth/errors.py, src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/delong.py,
+      src/qhealth/evaluation/folds.py, src/qhealth/evaluation/mcnemar.py, src/qhealth/evaluation/means.py,
+      src/qhealth/evaluation/performance.py, src/qhealth/evaluation/ranking.py, src/qhealth/evaluation/verdict.py,
+      src/qhealth/features/encoding.py, src/qhealth/features/folds.py, src/qhealth/features/mice.py,
+      src/qhealth/features/normal_scores.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
+      src/qhealth/features/split.py, src/qhealth/models/adam.py, src/qhealth/models/boosting.py,
+      src/qhealth/models/bundle.py, src/qhealth/models/calibration.py, src/qhealth/models/committee.py,
+      src/qhealth/models/ensemble.py, src/qhealth/models/estimator.py, src/qhealth/models/hybrid.py,
+      src/qhealth/models/imbalance.py, src/qhealth/models/input_summary.py, src/qhealth/models/lightgbm_trees.py,
+      src/qhealth/models/linear.py, src/qhealth/models/manifest.py, src/qhealth/models/network.py,
+      src/qhealth/models/random_boosting.py, src/qhealth/models/registry.py, src/qhealth/models/rich_settings.py,
+      src/qhealth/models/settings.py, src/qhealth/models/tabm.py, src/qhealth/models/training.py,
+      src/qhealth/progress.py, src/qhealth/quantum/__init__.py, src/qhealth/quantum/circuits.py,
+      src/qhealth/quantum/engine, src/qhealth/quantum/layer.py, src/qhealth/schema.py,
+      src/qhealth/studies/icu/experiments/compare.py, src/qhealth/studies/icu/experiments/output.py,
+      src/qhealth/studies/icu/experiments/wording.py, src/qhealth/studies/icu/files.py,
+      src/qhealth/studies/icu/rich_models.py, src/qhealth/studies/icu/save.py, src/qhealth/studies/icu/train_rich.py,
+      src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py, src/qhealth/studies/sweep.py,
+      src/qhealth/writing.py,
       ]
     outs:
       - metrics/experiments/compare.json: {cache: false}
@@ -54,6 +92,23 @@ stages:
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet,
       # code
+      stage, src/qhealth/errors.py, src/qhealth/evaluation/delong.py, src/qhealth/evaluation/means.py,
+      src/qhealth/evaluation/ranking.py, src/qhealth/features/encoding.py, src/qhealth/features/mice.py,
+      src/qhealth/features/preprocess.py, src/qhealth/features/settings.py, src/qhealth/models/adam.py,
+      src/qhealth/models/boosting.py, src/qhealth/models/calibration.py, src/qhealth/models/circuit_network.py,
+      src/qhealth/models/device.py, src/qhealth/models/dnn.py, src/qhealth/models/encoder.py,
+      src/qhealth/models/estimator.py, src/qhealth/models/forest.py, src/qhealth/models/hqml.py,
+      src/qhealth/models/imbalance.py, src/qhealth/models/leak_settings.py, src/qhealth/models/linear.py,
+      src/qhealth/models/network.py, src/qhealth/models/quantum_only.py, src/qhealth/models/readout.py,
+      src/qhealth/models/rich_settings.py, src/qhealth/models/settings.py, src/qhealth/models/training.py,
+      src/qhealth/progress.py, src/qhealth/quantum/__init__.py, src/qhealth/quantum/circuits.py,
+      src/qhealth/quantum/engine, src/qhealth/quantum/layer.py, src/qhealth/quantum/noise.py, src/qhealth/schema.py,
+      src/qhealth/studies/icu/experiments/ablation_params.py, src/qhealth/studies/icu/experiments/output.py,
+      src/qhealth/studies/icu/experiments/paper_models.py, src/qhealth/studies/icu/experiments/params.py,
+      src/qhealth/studies/icu/experiments/tuning.py, src/qhealth/studies/icu/experiments/wording.py,
+      src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/held_out.py, src/qhealth/studies/icu/severity.py,
+      src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py, src/qhealth/studies/sweep.py,
+      src/qhealth/writing.py,
       ]
     outs:
       - metrics/experiments/tuning.json: {cache: false}
@@ -73,6 +128,21 @@ stages:
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet,
       # code
+      stage, src/qhealth/errors.py, src/qhealth/evaluation/ranking.py, src/qhealth/features/encoding.py,
+      src/qhealth/features/mice.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
+      src/qhealth/models/adam.py, src/qhealth/models/boosting.py, src/qhealth/models/calibration.py,
+      src/qhealth/models/circuit_network.py, src/qhealth/models/device.py, src/qhealth/models/dnn.py,
+      src/qhealth/models/encoder.py, src/qhealth/models/estimator.py, src/qhealth/models/forest.py,
+      src/qhealth/models/hqml.py, src/qhealth/models/imbalance.py, src/qhealth/models/leak_settings.py,
+      src/qhealth/models/linear.py, src/qhealth/models/network.py, src/qhealth/models/quantum_only.py,
+      src/qhealth/models/readout.py, src/qhealth/models/rich_settings.py, src/qhealth/models/settings.py,
+      src/qhealth/models/training.py, src/qhealth/progress.py, src/qhealth/quantum/__init__.py,
+      src/qhealth/quantum/circuits.py, src/qhealth/quantum/engine, src/qhealth/quantum/layer.py,
+      src/qhealth/quantum/noise.py, src/qhealth/schema.py, src/qhealth/studies/icu/experiments/ablation_params.py,
+      src/qhealth/studies/icu/experiments/cost.py, src/qhealth/studies/icu/experiments/output.py,
+      src/qhealth/studies/icu/experiments/paper_models.py, src/qhealth/studies/icu/experiments/params.py,
+      src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/held_out.py, src/qhealth/studies/icu/severity.py,
+      src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - metrics/experiments/cost.json: {cache: false}
@@ -92,6 +162,24 @@ stages:
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor,
       # code
+      stage, src/qhealth/errors.py, src/qhealth/evaluation/ranking.py, src/qhealth/evaluation/seeds.py,
+      src/qhealth/features/encoding.py, src/qhealth/features/mice.py, src/qhealth/features/preprocess.py,
+      src/qhealth/features/settings.py, src/qhealth/features/split.py, src/qhealth/models/adam.py,
+      src/qhealth/models/boosting.py, src/qhealth/models/calibration.py, src/qhealth/models/circuit_network.py,
+      src/qhealth/models/dense_control.py, src/qhealth/models/device.py, src/qhealth/models/dnn.py,
+      src/qhealth/models/encoder.py, src/qhealth/models/estimator.py, src/qhealth/models/forest.py,
+      src/qhealth/models/hqml.py, src/qhealth/models/imbalance.py, src/qhealth/models/linear.py,
+      src/qhealth/models/network.py, src/qhealth/models/quantum_only.py, src/qhealth/models/readout.py,
+      src/qhealth/models/rich_settings.py, src/qhealth/models/settings.py, src/qhealth/models/training.py,
+      src/qhealth/progress.py, src/qhealth/quantum/__init__.py, src/qhealth/quantum/circuits.py,
+      src/qhealth/quantum/engine, src/qhealth/quantum/layer.py, src/qhealth/quantum/noise.py, src/qhealth/schema.py,
+      src/qhealth/studies/icu/experiments/ablation_params.py, src/qhealth/studies/icu/experiments/controls.py,
+      src/qhealth/studies/icu/experiments/output.py, src/qhealth/studies/icu/experiments/paper_models.py,
+      src/qhealth/studies/icu/experiments/variant_fits.py, src/qhealth/studies/icu/experiments/variant_output.py,
+      src/qhealth/studies/icu/experiments/variants.py, src/qhealth/studies/icu/experiments/wording.py,
+      src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/held_out.py, src/qhealth/studies/icu/severity.py,
+      src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py, src/qhealth/studies/sweep.py,
+      src/qhealth/writing.py,
       ]
     outs:
       - metrics/experiments/controls.json: {cache: false}
@@ -111,6 +199,24 @@ stages:
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor,
       # code
+      stage, src/qhealth/errors.py, src/qhealth/evaluation/ranking.py, src/qhealth/evaluation/seeds.py,
+      src/qhealth/features/encoding.py, src/qhealth/features/mice.py, src/qhealth/features/preprocess.py,
+      src/qhealth/features/settings.py, src/qhealth/features/split.py, src/qhealth/models/adam.py,
+      src/qhealth/models/boosting.py, src/qhealth/models/calibration.py, src/qhealth/models/circuit_network.py,
+      src/qhealth/models/dense_control.py, src/qhealth/models/device.py, src/qhealth/models/dnn.py,
+      src/qhealth/models/encoder.py, src/qhealth/models/estimator.py, src/qhealth/models/forest.py,
+      src/qhealth/models/hqml.py, src/qhealth/models/imbalance.py, src/qhealth/models/linear.py,
+      src/qhealth/models/network.py, src/qhealth/models/quantum_only.py, src/qhealth/models/readout.py,
+      src/qhealth/models/rich_settings.py, src/qhealth/models/settings.py, src/qhealth/models/training.py,
+      src/qhealth/progress.py, src/qhealth/quantum/__init__.py, src/qhealth/quantum/circuits.py,
+      src/qhealth/quantum/engine, src/qhealth/quantum/layer.py, src/qhealth/quantum/noise.py, src/qhealth/schema.py,
+      src/qhealth/studies/icu/experiments/ablation.py, src/qhealth/studies/icu/experiments/ablation_params.py,
+      src/qhealth/studies/icu/experiments/depth.py, src/qhealth/studies/icu/experiments/output.py,
+      src/qhealth/studies/icu/experiments/paper_models.py, src/qhealth/studies/icu/experiments/variant_fits.py,
+      src/qhealth/studies/icu/experiments/variant_output.py, src/qhealth/studies/icu/experiments/variants.py,
+      src/qhealth/studies/icu/experiments/wording.py, src/qhealth/studies/icu/files.py,
+      src/qhealth/studies/icu/held_out.py, src/qhealth/studies/icu/severity.py, src/qhealth/studies/metrics.py,
+      src/qhealth/studies/stage.py, src/qhealth/studies/sweep.py, src/qhealth/writing.py,
       ]
     outs:
       - metrics/experiments/depth.json: {cache: false}
@@ -130,6 +236,24 @@ stages:
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor,
       # code
+      stage, src/qhealth/errors.py, src/qhealth/evaluation/ranking.py, src/qhealth/evaluation/seeds.py,
+      src/qhealth/features/encoding.py, src/qhealth/features/mice.py, src/qhealth/features/preprocess.py,
+      src/qhealth/features/settings.py, src/qhealth/features/split.py, src/qhealth/models/adam.py,
+      src/qhealth/models/boosting.py, src/qhealth/models/calibration.py, src/qhealth/models/circuit_network.py,
+      src/qhealth/models/dense_control.py, src/qhealth/models/device.py, src/qhealth/models/dnn.py,
+      src/qhealth/models/encoder.py, src/qhealth/models/estimator.py, src/qhealth/models/forest.py,
+      src/qhealth/models/hqml.py, src/qhealth/models/imbalance.py, src/qhealth/models/linear.py,
+      src/qhealth/models/network.py, src/qhealth/models/quantum_only.py, src/qhealth/models/readout.py,
+      src/qhealth/models/rich_settings.py, src/qhealth/models/settings.py, src/qhealth/models/training.py,
+      src/qhealth/progress.py, src/qhealth/quantum/__init__.py, src/qhealth/quantum/circuits.py,
+      src/qhealth/quantum/engine, src/qhealth/quantum/layer.py, src/qhealth/quantum/noise.py, src/qhealth/schema.py,
+      src/qhealth/studies/icu/experiments/ablation.py, src/qhealth/studies/icu/experiments/ablation_params.py,
+      src/qhealth/studies/icu/experiments/feature_map.py, src/qhealth/studies/icu/experiments/output.py,
+      src/qhealth/studies/icu/experiments/paper_models.py, src/qhealth/studies/icu/experiments/variant_fits.py,
+      src/qhealth/studies/icu/experiments/variant_output.py, src/qhealth/studies/icu/experiments/variants.py,
+      src/qhealth/studies/icu/experiments/wording.py, src/qhealth/studies/icu/files.py,
+      src/qhealth/studies/icu/held_out.py, src/qhealth/studies/icu/severity.py, src/qhealth/studies/metrics.py,
+      src/qhealth/studies/stage.py, src/qhealth/studies/sweep.py, src/qhealth/writing.py,
       ]
     outs:
       - metrics/experiments/feature_map.json: {cache: false}
@@ -149,6 +273,24 @@ stages:
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor,
       # code
+      stage, src/qhealth/errors.py, src/qhealth/evaluation/ranking.py, src/qhealth/evaluation/seeds.py,
+      src/qhealth/features/encoding.py, src/qhealth/features/mice.py, src/qhealth/features/preprocess.py,
+      src/qhealth/features/settings.py, src/qhealth/features/split.py, src/qhealth/models/adam.py,
+      src/qhealth/models/boosting.py, src/qhealth/models/calibration.py, src/qhealth/models/circuit_network.py,
+      src/qhealth/models/dense_control.py, src/qhealth/models/device.py, src/qhealth/models/dnn.py,
+      src/qhealth/models/encoder.py, src/qhealth/models/estimator.py, src/qhealth/models/forest.py,
+      src/qhealth/models/hqml.py, src/qhealth/models/imbalance.py, src/qhealth/models/linear.py,
+      src/qhealth/models/network.py, src/qhealth/models/quantum_only.py, src/qhealth/models/readout.py,
+      src/qhealth/models/rich_settings.py, src/qhealth/models/settings.py, src/qhealth/models/training.py,
+      src/qhealth/progress.py, src/qhealth/quantum/__init__.py, src/qhealth/quantum/circuits.py,
+      src/qhealth/quantum/engine, src/qhealth/quantum/layer.py, src/qhealth/quantum/noise.py, src/qhealth/schema.py,
+      src/qhealth/studies/icu/experiments/ablation.py, src/qhealth/studies/icu/experiments/ablation_params.py,
+      src/qhealth/studies/icu/experiments/latent.py, src/qhealth/studies/icu/experiments/output.py,
+      src/qhealth/studies/icu/experiments/paper_models.py, src/qhealth/studies/icu/experiments/variant_fits.py,
+      src/qhealth/studies/icu/experiments/variant_output.py, src/qhealth/studies/icu/experiments/variants.py,
+      src/qhealth/studies/icu/experiments/wording.py, src/qhealth/studies/icu/files.py,
+      src/qhealth/studies/icu/held_out.py, src/qhealth/studies/icu/severity.py, src/qhealth/studies/metrics.py,
+      src/qhealth/studies/stage.py, src/qhealth/studies/sweep.py, src/qhealth/writing.py,
       ]
     outs:
       - metrics/experiments/latent.json: {cache: false}
@@ -168,6 +310,24 @@ stages:
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor,
       # code
+      stage, src/qhealth/errors.py, src/qhealth/evaluation/ranking.py, src/qhealth/evaluation/seeds.py,
+      src/qhealth/features/encoding.py, src/qhealth/features/mice.py, src/qhealth/features/preprocess.py,
+      src/qhealth/features/settings.py, src/qhealth/features/split.py, src/qhealth/models/adam.py,
+      src/qhealth/models/boosting.py, src/qhealth/models/calibration.py, src/qhealth/models/circuit_network.py,
+      src/qhealth/models/dense_control.py, src/qhealth/models/device.py, src/qhealth/models/dnn.py,
+      src/qhealth/models/encoder.py, src/qhealth/models/estimator.py, src/qhealth/models/forest.py,
+      src/qhealth/models/hqml.py, src/qhealth/models/imbalance.py, src/qhealth/models/linear.py,
+      src/qhealth/models/network.py, src/qhealth/models/quantum_only.py, src/qhealth/models/readout.py,
+      src/qhealth/models/rich_settings.py, src/qhealth/models/settings.py, src/qhealth/models/training.py,
+      src/qhealth/progress.py, src/qhealth/quantum/__init__.py, src/qhealth/quantum/circuits.py,
+      src/qhealth/quantum/engine, src/qhealth/quantum/layer.py, src/qhealth/quantum/noise.py, src/qhealth/schema.py,
+      src/qhealth/studies/icu/experiments/ablation.py, src/qhealth/studies/icu/experiments/ablation_params.py,
+      src/qhealth/studies/icu/experiments/imbalance.py, src/qhealth/studies/icu/experiments/output.py,
+      src/qhealth/studies/icu/experiments/paper_models.py, src/qhealth/studies/icu/experiments/variant_fits.py,
+      src/qhealth/studies/icu/experiments/variant_output.py, src/qhealth/studies/icu/experiments/variants.py,
+      src/qhealth/studies/icu/experiments/wording.py, src/qhealth/studies/icu/files.py,
+      src/qhealth/studies/icu/held_out.py, src/qhealth/studies/icu/severity.py, src/qhealth/studies/metrics.py,
+      src/qhealth/studies/stage.py, src/qhealth/studies/sweep.py, src/qhealth/writing.py,
       ]
     outs:
       - metrics/experiments/imbalance.json: {cache: false}
@@ -187,6 +347,24 @@ stages:
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor,
       # code
+      stage, src/qhealth/errors.py, src/qhealth/evaluation/ranking.py, src/qhealth/evaluation/seeds.py,
+      src/qhealth/features/encoding.py, src/qhealth/features/mice.py, src/qhealth/features/preprocess.py,
+      src/qhealth/features/settings.py, src/qhealth/features/split.py, src/qhealth/models/adam.py,
+      src/qhealth/models/boosting.py, src/qhealth/models/calibration.py, src/qhealth/models/circuit_network.py,
+      src/qhealth/models/dense_control.py, src/qhealth/models/device.py, src/qhealth/models/dnn.py,
+      src/qhealth/models/encoder.py, src/qhealth/models/estimator.py, src/qhealth/models/forest.py,
+      src/qhealth/models/hqml.py, src/qhealth/models/imbalance.py, src/qhealth/models/linear.py,
+      src/qhealth/models/network.py, src/qhealth/models/quantum_only.py, src/qhealth/models/readout.py,
+      src/qhealth/models/rich_settings.py, src/qhealth/models/settings.py, src/qhealth/models/training.py,
+      src/qhealth/progress.py, src/qhealth/quantum/__init__.py, src/qhealth/quantum/circuits.py,
+      src/qhealth/quantum/engine, src/qhealth/quantum/layer.py, src/qhealth/quantum/noise.py, src/qhealth/schema.py,
+      src/qhealth/studies/icu/experiments/ablation.py, src/qhealth/studies/icu/experiments/ablation_params.py,
+      src/qhealth/studies/icu/experiments/output.py, src/qhealth/studies/icu/experiments/paper_models.py,
+      src/qhealth/studies/icu/experiments/qubits.py, src/qhealth/studies/icu/experiments/variant_fits.py,
+      src/qhealth/studies/icu/experiments/variant_output.py, src/qhealth/studies/icu/experiments/variants.py,
+      src/qhealth/studies/icu/experiments/wording.py, src/qhealth/studies/icu/files.py,
+      src/qhealth/studies/icu/held_out.py, src/qhealth/studies/icu/severity.py, src/qhealth/studies/metrics.py,
+      src/qhealth/studies/stage.py, src/qhealth/studies/sweep.py, src/qhealth/writing.py,
       ]
     outs:
       - metrics/experiments/qubits.json: {cache: false}
@@ -206,6 +384,24 @@ stages:
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor,
       # code
+      stage, src/qhealth/errors.py, src/qhealth/evaluation/ranking.py, src/qhealth/evaluation/seeds.py,
+      src/qhealth/features/encoding.py, src/qhealth/features/mice.py, src/qhealth/features/preprocess.py,
+      src/qhealth/features/settings.py, src/qhealth/features/split.py, src/qhealth/models/adam.py,
+      src/qhealth/models/boosting.py, src/qhealth/models/calibration.py, src/qhealth/models/circuit_network.py,
+      src/qhealth/models/dense_control.py, src/qhealth/models/device.py, src/qhealth/models/dnn.py,
+      src/qhealth/models/encoder.py, src/qhealth/models/estimator.py, src/qhealth/models/forest.py,
+      src/qhealth/models/hqml.py, src/qhealth/models/imbalance.py, src/qhealth/models/linear.py,
+      src/qhealth/models/network.py, src/qhealth/models/quantum_only.py, src/qhealth/models/readout.py,
+      src/qhealth/models/rich_settings.py, src/qhealth/models/settings.py, src/qhealth/models/training.py,
+      src/qhealth/progress.py, src/qhealth/quantum/__init__.py, src/qhealth/quantum/circuits.py,
+      src/qhealth/quantum/engine, src/qhealth/quantum/layer.py, src/qhealth/quantum/noise.py, src/qhealth/schema.py,
+      src/qhealth/studies/icu/experiments/ablation.py, src/qhealth/studies/icu/experiments/ablation_params.py,
+      src/qhealth/studies/icu/experiments/output.py, src/qhealth/studies/icu/experiments/paper_models.py,
+      src/qhealth/studies/icu/experiments/training_fraction.py, src/qhealth/studies/icu/experiments/variant_fits.py,
+      src/qhealth/studies/icu/experiments/variant_output.py, src/qhealth/studies/icu/experiments/variants.py,
+      src/qhealth/studies/icu/experiments/wording.py, src/qhealth/studies/icu/files.py,
+      src/qhealth/studies/icu/held_out.py, src/qhealth/studies/icu/severity.py, src/qhealth/studies/metrics.py,
+      src/qhealth/studies/stage.py, src/qhealth/studies/sweep.py, src/qhealth/writing.py,
       ]
     outs:
       - metrics/experiments/training_fraction.json: {cache: false}
@@ -225,6 +421,24 @@ stages:
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor,
       # code
+      stage, src/qhealth/errors.py, src/qhealth/evaluation/ranking.py, src/qhealth/evaluation/seeds.py,
+      src/qhealth/features/encoding.py, src/qhealth/features/mice.py, src/qhealth/features/preprocess.py,
+      src/qhealth/features/settings.py, src/qhealth/features/split.py, src/qhealth/models/adam.py,
+      src/qhealth/models/boosting.py, src/qhealth/models/calibration.py, src/qhealth/models/circuit_network.py,
+      src/qhealth/models/dense_control.py, src/qhealth/models/device.py, src/qhealth/models/dnn.py,
+      src/qhealth/models/encoder.py, src/qhealth/models/estimator.py, src/qhealth/models/forest.py,
+      src/qhealth/models/hqml.py, src/qhealth/models/imbalance.py, src/qhealth/models/linear.py,
+      src/qhealth/models/network.py, src/qhealth/models/quantum_only.py, src/qhealth/models/readout.py,
+      src/qhealth/models/rich_settings.py, src/qhealth/models/settings.py, src/qhealth/models/training.py,
+      src/qhealth/progress.py, src/qhealth/quantum/__init__.py, src/qhealth/quantum/circuits.py,
+      src/qhealth/quantum/engine, src/qhealth/quantum/layer.py, src/qhealth/quantum/noise.py, src/qhealth/schema.py,
+      src/qhealth/studies/icu/experiments/ablation.py, src/qhealth/studies/icu/experiments/ablation_params.py,
+      src/qhealth/studies/icu/experiments/components.py, src/qhealth/studies/icu/experiments/output.py,
+      src/qhealth/studies/icu/experiments/paper_models.py, src/qhealth/studies/icu/experiments/variant_fits.py,
+      src/qhealth/studies/icu/experiments/variant_output.py, src/qhealth/studies/icu/experiments/variants.py,
+      src/qhealth/studies/icu/experiments/wording.py, src/qhealth/studies/icu/files.py,
+      src/qhealth/studies/icu/held_out.py, src/qhealth/studies/icu/severity.py, src/qhealth/studies/metrics.py,
+      src/qhealth/studies/stage.py, src/qhealth/studies/sweep.py, src/qhealth/writing.py,
       ]
     outs:
       - metrics/experiments/components.json: {cache: false}
@@ -244,6 +458,24 @@ stages:
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor,
       # code
+      stage, src/qhealth/errors.py, src/qhealth/evaluation/ranking.py, src/qhealth/evaluation/seeds.py,
+      src/qhealth/features/encoding.py, src/qhealth/features/mice.py, src/qhealth/features/preprocess.py,
+      src/qhealth/features/settings.py, src/qhealth/features/split.py, src/qhealth/models/adam.py,
+      src/qhealth/models/boosting.py, src/qhealth/models/calibration.py, src/qhealth/models/circuit_network.py,
+      src/qhealth/models/dense_control.py, src/qhealth/models/device.py, src/qhealth/models/dnn.py,
+      src/qhealth/models/encoder.py, src/qhealth/models/estimator.py, src/qhealth/models/forest.py,
+      src/qhealth/models/hqml.py, src/qhealth/models/imbalance.py, src/qhealth/models/linear.py,
+      src/qhealth/models/network.py, src/qhealth/models/quantum_only.py, src/qhealth/models/readout.py,
+      src/qhealth/models/rich_settings.py, src/qhealth/models/settings.py, src/qhealth/models/training.py,
+      src/qhealth/progress.py, src/qhealth/quantum/__init__.py, src/qhealth/quantum/circuits.py,
+      src/qhealth/quantum/engine, src/qhealth/quantum/layer.py, src/qhealth/quantum/noise.py, src/qhealth/schema.py,
+      src/qhealth/studies/icu/experiments/ablation.py, src/qhealth/studies/icu/experiments/ablation_params.py,
+      src/qhealth/studies/icu/experiments/noise.py, src/qhealth/studies/icu/experiments/output.py,
+      src/qhealth/studies/icu/experiments/paper_models.py, src/qhealth/studies/icu/experiments/variant_fits.py,
+      src/qhealth/studies/icu/experiments/variant_output.py, src/qhealth/studies/icu/experiments/variants.py,
+      src/qhealth/studies/icu/experiments/wording.py, src/qhealth/studies/icu/files.py,
+      src/qhealth/studies/icu/held_out.py, src/qhealth/studies/icu/severity.py, src/qhealth/studies/metrics.py,
+      src/qhealth/studies/stage.py, src/qhealth/studies/sweep.py, src/qhealth/writing.py,
       ]
     outs:
       - metrics/experiments/noise.json: {cache: false}
@@ -263,6 +495,24 @@ stages:
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor,
       # code
+      stage, src/qhealth/errors.py, src/qhealth/evaluation/ranking.py, src/qhealth/evaluation/seeds.py,
+      src/qhealth/features/encoding.py, src/qhealth/features/mice.py, src/qhealth/features/preprocess.py,
+      src/qhealth/features/settings.py, src/qhealth/features/split.py, src/qhealth/models/adam.py,
+      src/qhealth/models/boosting.py, src/qhealth/models/calibration.py, src/qhealth/models/circuit_network.py,
+      src/qhealth/models/dense_control.py, src/qhealth/models/device.py, src/qhealth/models/dnn.py,
+      src/qhealth/models/encoder.py, src/qhealth/models/estimator.py, src/qhealth/models/forest.py,
+      src/qhealth/models/hqml.py, src/qhealth/models/imbalance.py, src/qhealth/models/linear.py,
+      src/qhealth/models/network.py, src/qhealth/models/quantum_only.py, src/qhealth/models/readout.py,
+      src/qhealth/models/rich_settings.py, src/qhealth/models/settings.py, src/qhealth/models/training.py,
+      src/qhealth/progress.py, src/qhealth/quantum/__init__.py, src/qhealth/quantum/circuits.py,
+      src/qhealth/quantum/engine, src/qhealth/quantum/layer.py, src/qhealth/quantum/noise.py, src/qhealth/schema.py,
+      src/qhealth/studies/icu/experiments/ablation.py, src/qhealth/studies/icu/experiments/ablation_params.py,
+      src/qhealth/studies/icu/experiments/output.py, src/qhealth/studies/icu/experiments/paper_models.py,
+      src/qhealth/studies/icu/experiments/shots.py, src/qhealth/studies/icu/experiments/variant_fits.py,
+      src/qhealth/studies/icu/experiments/variant_output.py, src/qhealth/studies/icu/experiments/variants.py,
+      src/qhealth/studies/icu/experiments/wording.py, src/qhealth/studies/icu/files.py,
+      src/qhealth/studies/icu/held_out.py, src/qhealth/studies/icu/severity.py, src/qhealth/studies/metrics.py,
+      src/qhealth/studies/stage.py, src/qhealth/studies/sweep.py, src/qhealth/writing.py,
       ]
     outs:
       - metrics/experiments/shots.json: {cache: false}
@@ -282,6 +532,23 @@ stages:
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor,
       # code
+      stage, src/qhealth/errors.py, src/qhealth/evaluation/entanglement.py, src/qhealth/evaluation/ranking.py,
+      src/qhealth/evaluation/seeds.py, src/qhealth/features/encoding.py, src/qhealth/features/mice.py,
+      src/qhealth/features/preprocess.py, src/qhealth/features/settings.py, src/qhealth/features/split.py,
+      src/qhealth/models/adam.py, src/qhealth/models/boosting.py, src/qhealth/models/calibration.py,
+      src/qhealth/models/circuit_network.py, src/qhealth/models/dense_control.py, src/qhealth/models/device.py,
+      src/qhealth/models/dnn.py, src/qhealth/models/encoder.py, src/qhealth/models/estimator.py,
+      src/qhealth/models/forest.py, src/qhealth/models/hqml.py, src/qhealth/models/imbalance.py,
+      src/qhealth/models/linear.py, src/qhealth/models/network.py, src/qhealth/models/quantum_only.py,
+      src/qhealth/models/readout.py, src/qhealth/models/rich_settings.py, src/qhealth/models/settings.py,
+      src/qhealth/models/training.py, src/qhealth/progress.py, src/qhealth/quantum/__init__.py,
+      src/qhealth/quantum/circuits.py, src/qhealth/quantum/engine, src/qhealth/quantum/layer.py,
+      src/qhealth/quantum/noise.py, src/qhealth/schema.py, src/qhealth/studies/icu/experiments/ablation_params.py,
+      src/qhealth/studies/icu/experiments/entanglement.py, src/qhealth/studies/icu/experiments/output.py,
+      src/qhealth/studies/icu/experiments/paper_models.py, src/qhealth/studies/icu/experiments/variant_fits.py,
+      src/qhealth/studies/icu/experiments/variants.py, src/qhealth/studies/icu/files.py,
+      src/qhealth/studies/icu/held_out.py, src/qhealth/studies/icu/severity.py, src/qhealth/studies/metrics.py,
+      src/qhealth/studies/stage.py, src/qhealth/studies/sweep.py, src/qhealth/writing.py,
       ]
     outs:
       - metrics/experiments/entanglement.json: {cache: false}
@@ -299,6 +566,12 @@ stages:
     deps: [
       data/icu/cohort.json,
       # code
+      stage, src/qhealth/errors.py, src/qhealth/evaluation/entanglement.py, src/qhealth/evaluation/ranking.py,
+      src/qhealth/models/settings.py, src/qhealth/progress.py, src/qhealth/quantum/__init__.py,
+      src/qhealth/quantum/circuits.py, src/qhealth/quantum/engine, src/qhealth/schema.py,
+      src/qhealth/studies/icu/experiments/ablation_params.py, src/qhealth/studies/icu/experiments/gradients.py,
+      src/qhealth/studies/icu/experiments/output.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/metrics.py,
+      src/qhealth/studies/stage.py, src/qhealth/studies/sweep.py, src/qhealth/writing.py,
       ]
     outs:
       - metrics/experiments/gradients.json: {cache: false}
@@ -317,6 +590,10 @@ stages:
       metrics/experiments/components.csv, metrics/experiments/noise.csv, metrics/experiments/shots.csv,
       metrics/experiments/entanglement.json, metrics/experiments/gradients.json,
       # code
+      stage, src/qhealth/errors.py, src/qhealth/progress.py, src/qhealth/schema.py,
+      src/qhealth/studies/icu/experiments/ablations.py, src/qhealth/studies/icu/experiments/output.py,
+      src/qhealth/studies/icu/files.py, src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py,
+      src/qhealth/writing.py,
       ]
     outs:
       - metrics/experiments/ablations.json: {cache: false}
