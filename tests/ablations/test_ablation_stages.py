@@ -16,7 +16,7 @@ from support.stage_code import ROOT
 
 from qhealth.schema import Column
 from qhealth.studies.icu import files
-from qhealth.studies.icu.experiments import variant_fits
+from qhealth.studies.icu.experiments import ablation, variant_fits
 from qhealth.studies.icu.experiments.ablations import COMPARISONS
 from qhealth.studies.icu.experiments.components import COMPONENTS
 from qhealth.studies.icu.experiments.variants import Variant, compare
@@ -113,6 +113,24 @@ def test_the_default_differs_from_itself_by_nothing_and_few_shots_or_raw_risks_d
     assert (
         "Brier score alone is worse for components = no_recalibration"
         in Path("metrics/experiments/components.json").read_text()
+    )
+
+
+def test_hqmls_lead_is_its_auroc_less_the_baselines_at_the_same_setting(finished):
+    table = points("training_fraction").set_index(["model", "training_fraction"])
+    for model in "xgboost", "dnn":
+        expected = table.loc["hqml", "auroc"] - table.loc[model, "auroc"]
+        assert table.loc[model, "hqml_lead"].tolist() == pytest.approx(expected.tolist(), abs=2e-4)
+
+
+def test_the_verdict_names_a_variant_only_after_correcting_for_their_number(copied, monkeypatch):
+    table = pd.DataFrame(
+        {"label": [1, 2, 3], "auroc_difference": [0.1, -0.1, 0.1], "auroc_difference_p": [0.01, 0.01, 0.02]}
+    ).assign(model="hqml", series="hqml", is_default=False, auroc=0.7, brier_difference=0, brier_difference_p=1)
+    monkeypatch.setattr(ablation, "compare", lambda *_: table)
+    ablation.run_ablation("depth", "Depth", [])
+    assert json.loads(Path("metrics/experiments/depth.json").read_text())["verdict"] == (
+        "Test AUROC is above the default's for depth = 1; and below the default's for depth = 2."
     )
 
 

@@ -14,10 +14,14 @@ from qhealth.report.experiments import experiment
 from qhealth.report.heat.verdict import verdict as heat_verdict
 from qhealth.report.icu import subgroups
 from qhealth.report.icu.performance import delong
+from qhealth.report.icu.verdict import verdict as shown_icu_verdict
+from qhealth.report.leak.verdict import verdict as leak_verdict
 from qhealth.report.metrics import Metrics
 from qhealth.report.words import estimate, number, p_value
 from qhealth.studies.icu.experiments.output import write_experiment
+from qhealth.studies.icu.held_out import HeldOut
 from qhealth.studies.icu.tables import write_table
+from qhealth.studies.icu.verdict import icu_verdict
 from qhealth.studies.metrics import METRICS, write_metrics
 
 
@@ -52,6 +56,32 @@ def test_heat_verdict(metrics, leads, unpaired_d2, answer):
     verdict = heat_verdict(metrics)
     assert verdict.answer == answer
     assert verdict.source.marks == []
+
+
+@pytest.mark.parametrize(
+    ("better", "worse", "answer"), [(1, 1, "helps"), (0, 0, "unproven"), (0, 1, "unproven"), (0, 2, "worse")]
+)
+def test_leak_verdict(metrics, better, worse, answer):
+    auroc = {"best_quantum": 0.61, "best_classical": 0.72, "detectable_lead": 0.1}
+    counts = {"quantum_models_better": better, "quantum_models_worse": worse}
+    write_metrics("leak_verdict", {"source": "table", "auroc": auroc | counts})
+    models = {name: {"auroc": 0.6} for name in ("qnn_ra_cma", "quantum_svm", "logistic")}
+    write_metrics("leak_validation", {"models": models})
+    verdict = leak_verdict(metrics)
+    assert verdict.answer == answer
+    assert "0.610 for quantum and 0.720 for classical" in verdict.reasons[0]
+
+
+@pytest.mark.parametrize(("separation", "answer"), [(3, "helps"), (1, "unproven"), (0, "worse")])
+def test_icu_verdict(metrics, separation, answer):
+    outcome, noise = np.arange(400) % 2, np.random.default_rng(0).normal(size=400)
+    risks = {"hqml": separation * outcome + noise, "xgboost": outcome + noise}
+    content = icu_verdict(HeldOut(outcome, risks, None), "table")
+    write_metrics("icu_summary", {"summary": content.pop("summary")})
+    write_metrics("icu_verdict", content)
+    verdict = shown_icu_verdict(metrics)
+    assert verdict.answer == answer
+    assert "the best quantum model, “HQML”, had" in verdict.reasons[1]
 
 
 def test_the_delong_matrix_is_row_minus_column(metrics):

@@ -15,7 +15,9 @@ from support import patients
 from support.project import SMALL, set_params
 from support.stage_code import ROOT
 
+from qhealth.evaluation.performance import risk_performance
 from qhealth.models.bundle import RiskModel
+from qhealth.models.manifest import read_manifest
 from qhealth.studies.icu import files
 from qhealth.studies.icu.groupings import groupings
 from qhealth.studies.icu.held_out import NAMES, read_test_risks
@@ -72,6 +74,27 @@ def test_the_figures_are_those_of_the_saved_model_on_the_test_rows():
     south = test[test["site"] == "south"]
     ours = result("subgroups").set_index(["group", "model"]).loc[("south", "hqml"), "auroc"]
     assert ours == pytest.approx(roc_auc_score(south["died"], model.risk(south)), abs=1e-4)
+
+
+def test_each_paired_difference_is_the_first_model_less_the_second():
+    briers, pairs = result("calibration").set_index("model")["brier"], result("pairs")
+    expected = pairs["model"].map(briers) - pairs["other"].map(briers)
+    assert pairs["brier_difference"].tolist() == pytest.approx(expected.tolist(), abs=2e-4)
+    decisions = result("decisions").set_index("model")
+    youden = decisions["sensitivity"] + decisions["specificity"]
+    expected = pairs["model"].map(youden) - pairs["other"].map(youden)
+    assert pairs["nri"].tolist() == pytest.approx(expected.tolist(), abs=3e-4)
+    south = result("subgroups").query("group == 'south'").set_index("model")
+    lead = south.loc["hqml", "auroc"] - south.loc["xgboost", "auroc"]
+    assert south.loc["hqml", "auroc_difference"] == pytest.approx(lead, abs=2e-4)
+
+
+def test_a_saved_models_interval_counts_patients_and_not_rows():
+    test, risk = files.read_part("test"), read_test_risks().risks["logistic"]
+    by_patient, by_row = (
+        risk_performance(test["died"].to_numpy(), risk, patients=ids) for ids in (test["subject_id"].to_numpy(), None)
+    )
+    assert read_manifest(files.MODELS / "logistic").performance == by_patient != by_row
 
 
 def test_shap_ranks_what_drives_the_outcome_above_noise():
