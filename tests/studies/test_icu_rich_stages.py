@@ -5,9 +5,11 @@ import shutil
 from pathlib import Path
 
 import joblib
+import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.special import logit
 from sklearn.metrics import roc_auc_score
 from support.patients import INPUTS, cohort
 from support.project import SMALL, set_params
@@ -15,6 +17,7 @@ from support.stage_code import ROOT
 
 from qhealth.errors import InputError
 from qhealth.evaluation.calibration import calibration_metrics
+from qhealth.features.folds import fold_parts
 from qhealth.features.normal_scores import NormalScores
 from qhealth.models.bundle import RiskModel
 from qhealth.models.calibration import Platt
@@ -103,6 +106,25 @@ def test_a_folds_test_rows_have_no_say_in_its_model(change):
     before = compare.tune(task, (table, facts))
     table.loc[parts == "test", ["died", "age"]] = [1, 120]
     assert_array_equal(compare.tune(task, (table, facts)).validation, before.validation)
+
+
+def test_a_folds_test_rows_have_no_say_in_its_stack_or_calibration(change, monkeypatch):
+    table = pd.read_parquet(files.COHORT)
+    parts, risks, judge = fold_parts(table["subject_id"], table["died"], 2, 0.2, seed=0), [], compare._judge
+
+    def tune(task, _):
+        log_odds = logit(table["true_risk"]) + np.random.default_rng(len(task[0])).normal(size=len(table))
+        return compare.Tuned(0, 0, *(log_odds[task[1] == part].to_numpy() for part in ("validation", "test")))
+
+    monkeypatch.setattr(compare, "fold_parts", lambda *_: parts)
+    monkeypatch.setattr(compare, "run_tasks", lambda _, __, tasks, shared: [tune(task, shared) for task in tasks])
+    monkeypatch.setattr(compare, "_judge", lambda *given: risks.append(pd.DataFrame(given[1])) or judge(*given))
+    compare.main()
+    spoilt = parts[0] == "test"
+    table.assign(died=table["died"].mask(spoilt, table["died"][::-1].to_numpy())).to_parquet(files.COHORT)
+    compare.main()
+    # They are the other fold's validation rows, and so do move its risks.
+    assert_array_equal((risks[0] == risks[1]).all(axis=1), spoilt)
 
 
 def test_an_unfair_or_misspelt_grid_is_refused(change):

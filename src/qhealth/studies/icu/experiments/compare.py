@@ -19,7 +19,7 @@ from qhealth.features.folds import fold_parts
 from qhealth.features.settings import SplitSettings
 from qhealth.models.calibration import CALIBRATIONS, Platt
 from qhealth.models.ensemble import Stack
-from qhealth.models.rich_settings import MEMBERS, SINGLE_MODELS, CompareSettings
+from qhealth.models.rich_settings import MEMBERS, SINGLE_MODELS, CompareSettings, EnsembleSettings
 from qhealth.models.settings import Calibration
 from qhealth.progress import say
 from qhealth.studies.icu.experiments.output import write_experiment
@@ -55,7 +55,7 @@ class Tuned(NamedTuple):
 def main() -> None:
     facts, base = CohortFacts.read(COHORT_FACTS), RichSettings.from_params()
     plan, shares = param("experiments.compare", CompareSettings), param("icu.split", SplitSettings)
-    cohort, calibrate = pd.read_parquet(COHORT), CALIBRATIONS[param("icu.calibration", Calibration)]
+    cohort, calibration = pd.read_parquet(COHORT), param("icu.calibration", Calibration)
     outcome, patients = cohort[OUTCOME].to_numpy(), cohort["subject_id"].to_numpy()
     parts = fold_parts(cohort["subject_id"], cohort[OUTCOME], plan.folds, shares.validation, base.seed)
 
@@ -66,13 +66,11 @@ def main() -> None:
     risks = {name: np.empty(len(cohort)) for name in ("ensemble", *FITTED)}
     tests, stacks = [(part == "test").to_numpy() for part in parts], []
     for fold, part in enumerate(parts):
-        held_outcome = outcome[part == "validation"]
-        held = {name: tuned[fold, name].validation for name in FITTED}
-        test = {name: tuned[fold, name].test for name in FITTED}
-        stacks.append(Stack.fit({name: held[name] for name in MEMBERS}, held_outcome, base.ensemble))
-        held["ensemble"], test["ensemble"] = stacks[-1].combine(held), stacks[-1].combine(test)
+        of_fold = {name: tuned[fold, name] for name in FITTED}
+        stack, fold_risks = _test_risks(of_fold, outcome[part == "validation"], base.ensemble, calibration)
+        stacks.append(stack)
         for name, risk in risks.items():
-            risk[tests[fold]] = calibrate(held[name], held_outcome).risk(test[name])
+            risk[tests[fold]] = fold_risks[name]
 
     models, pairs = _judge(outcome, risks, tests, patients)
     # The defaults were chosen without these patients.
@@ -97,6 +95,17 @@ def main() -> None:
         metrics={"folds": plan.folds, "patients": cohort["subject_id"].nunique()} | models | pairs,
     )
     say(f"{points.round(3).to_string()}\n{verdict}")
+
+
+def _test_risks(
+    tuned: Mapping[str, Tuned], validation_outcome: Outcomes, settings: EnsembleSettings, calibration: Calibration
+) -> tuple[Stack, dict[str, Floats]]:
+    """Stack and calibrate one fold's models on its validation rows."""
+    held = {name: model.validation for name, model in tuned.items()}
+    test = {name: model.test for name, model in tuned.items()}
+    stack = Stack.fit({name: held[name] for name in MEMBERS}, validation_outcome, settings)
+    held["ensemble"], test["ensemble"] = stack.combine(held), stack.combine(test)
+    return stack, {name: CALIBRATIONS[calibration](held[name], validation_outcome).risk(test[name]) for name in test}
 
 
 def _judge(
