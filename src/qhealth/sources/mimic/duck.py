@@ -5,13 +5,13 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory, gettempdir
 
 import duckdb
 
 from qhealth.errors import InputError
 from qhealth.sources.mimic.folder import checking_gzip, columns_of, damaged, find_tables
 from qhealth.sources.mimic.tables import COLUMNS_READ, Table
+from qhealth.writing import scratch_folder
 
 _SETTINGS = {
     # Past the limit DuckDB spills to disk, but each thread needs its own share.
@@ -26,24 +26,30 @@ _SETTINGS = {
 
 
 @contextmanager
-def connect(folder: Path) -> Iterator[duckdb.DuckDBPyConnection]:
+def connect(folder: Path, patients: range | None = None) -> Iterator[duckdb.DuckDBPyConnection]:
+    """With `patients`, a file that has a column subject_id shows only their rows."""
     files = {table: path for table, path in find_tables(folder).items() if table in COLUMNS_READ}
-    # What spills to disk is patient data, so it goes in a private folder that is then removed.
-    with TemporaryDirectory(prefix="qhealth-") as spill, duckdb.connect() as connection:
+    # What spills to disk is patient data.
+    with scratch_folder() as spill, duckdb.connect() as connection:
         for name, value in (_SETTINGS | {"temp_directory": spill}).items():
             connection.execute(f"SET {name} = {_quoted(value)}")
         try:
             for table, path in files.items():
                 connection.execute(f"CREATE SCHEMA IF NOT EXISTS {table.schema}")
-                connection.execute(f"CREATE VIEW {table} AS {_selection(table, path)}")
+                connection.execute(f"CREATE VIEW {table} AS {_selection(table, path, patients)}")
             # DuckDB notices a truncated gzip file, but would read a corrupt one as other numbers.
             with checking_gzip([path for path in files.values() if path.suffix == ".gz"]):
                 yield connection
-        except duckdb.OutOfMemoryException:
-            raise InputError(
-                f"Extraction ran out of memory or of room in {gettempdir()}. Set TMPDIR to a disk with more room."
-            ) from None
-        except (duckdb.DataError, duckdb.IOException, duckdb.InvalidInputException) as error:
+        except (
+            duckdb.OutOfMemoryException,
+            duckdb.DataError,
+            duckdb.IOException,
+            duckdb.InvalidInputException,
+        ) as error:
+            if isinstance(error, duckdb.OutOfMemoryException) or spill.name in str(error):
+                raise InputError(
+                    f"Extraction ran out of memory or of room in {spill.parent}. Set TMPDIR to a disk with more room."
+                ) from None
             raise _explained(str(error), folder, files) from None
 
 
@@ -51,7 +57,7 @@ def _quoted(value: object) -> str:
     return "'" + str(value).replace("'", "''") + "'"
 
 
-def _selection(table: Table, path: Path) -> str:
+def _selection(table: Table, path: Path, patients: range | None) -> str:
     columns = columns_of(table, path)
     # DuckDB takes a path for a pattern.
     source = _quoted(re.sub(r"[*?\[]", r"[\g<0>]", str(path.absolute())))
@@ -63,6 +69,8 @@ def _selection(table: Table, path: Path) -> str:
             f"read_csv({source}, columns = {{{types}}}, header = true, auto_detect = false, hive_partitioning = false)"
         )
     typed = (f"CAST({column} AS {table.type_of(column)}) AS {column}" for column in COLUMNS_READ[table])
+    if patients is not None and "subject_id" in columns:
+        reader += f" WHERE subject_id >= {patients.start} AND subject_id < {patients.stop}"
     return f"SELECT {', '.join(typed)} FROM {reader}"
 
 

@@ -1,8 +1,5 @@
 """Stage: from raw data, or from a user's table, to the cohort's rows."""
 
-from pathlib import Path
-from tempfile import TemporaryDirectory
-
 from qhealth.evaluation.disclosure import without_small_steps
 from qhealth.progress import say
 from qhealth.sources import icu_table
@@ -11,6 +8,7 @@ from qhealth.sources.icu_choice import StudySource, TableSettings, WindowHours
 from qhealth.studies.icu.files import COHORT, COHORT_FACTS, OUTCOME, CohortFacts
 from qhealth.studies.metrics import write_metrics
 from qhealth.studies.stage import Seed, in_checkout, param, run
+from qhealth.writing import new_file, scratch_folder
 
 
 def main() -> None:
@@ -22,11 +20,12 @@ def main() -> None:
         cohort = icu_table.read_cohort(in_checkout(param("icu.path", str)), settings)
     else:
         outcome, window_hours, path = OUTCOME, param("icu.window_hours", WindowHours), param("icu.path", str | None)
-        with TemporaryDirectory(prefix="qhealth-") as scratch:
-            folder = Path(scratch) if source == "simulated" else in_checkout(path) if path else None
+        with scratch_folder() as scratch:
+            folder = scratch if source == "simulated" else in_checkout(path) if path else None
             cohort = icu_cohort(source, folder, window_hours, param("icu.simulated_patients", int), param("seed", Seed))
 
-    cohort.table.to_parquet(COHORT, index=False)
+    with new_file(COHORT) as draft:
+        cohort.table.to_parquet(draft, index=False)
     facts = CohortFacts(
         source=source,
         outcome=outcome,

@@ -12,6 +12,7 @@ from qhealth.sources.icu_choice import StudySource, mimic_url
 from qhealth.sources.mimic.fingerprint import of_files, of_server
 from qhealth.studies.icu.files import FINGERPRINT
 from qhealth.studies.stage import in_checkout, param, run
+from qhealth.writing import write_whole
 
 
 def main() -> None:
@@ -22,19 +23,22 @@ def main() -> None:
     elif source == "challenge2012" and path:
         fingerprint = _of_challenge(in_checkout(path))
     elif source == "table" and path:
-        with in_checkout(path).open("rb") as file:
-            fingerprint = hashlib.file_digest(file, "sha256").hexdigest()
+        fingerprint = _of_file(in_checkout(path))
     else:
         fingerprint = "no raw data"
-    FINGERPRINT.parent.mkdir(parents=True, exist_ok=True)
-    FINGERPRINT.write_text(f"{fingerprint}\n")
+    write_whole(FINGERPRINT, f"{fingerprint}\n".encode())
+
+
+def _of_file(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _of_challenge(folder: Path) -> str:
     digest = hashlib.sha256()
     for records, outcomes in find_sets(folder):
         for file in [outcomes, *(sorted(records.rglob("*.txt")) if records.is_dir() else [records])]:
-            digest.update(file.name.encode() + file.read_bytes())
+            digest.update(f"{file.name} {_of_file(file)}".encode())
     return digest.hexdigest()
 
 
