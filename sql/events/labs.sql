@@ -12,12 +12,11 @@ WITH items (itemid, variable, factor) AS (VALUES
     SELECT i.itemid, i.variable, i.factor, l.low, l.high
     FROM items AS i
     LEFT JOIN limits AS l ON l.variable = i.variable
-), known AS (
+), known AS MATERIALIZED (
     SELECT
         s.stay_id, e.specimen_id, e.charttime, e.charttime > s.intime AS in_icu, i.variable,
         CAST(floor((date_part('epoch', s.window_end) - date_part('epoch', e.charttime)) / 60) AS BIGINT) AS minutes_ago,
-        e.valuenum * i.factor AS value,
-        bool_or(i.variable = 'arterial') OVER (PARTITION BY e.specimen_id) AS is_arterial
+        e.valuenum * i.factor AS value
     FROM mimiciv_hosp.labevents AS e
     JOIN limited AS i ON i.itemid = e.itemid
     JOIN candidates AS s ON s.subject_id = e.subject_id
@@ -25,6 +24,7 @@ WITH items (itemid, variable, factor) AS (VALUES
         AND coalesce(e.storetime, e.charttime) <= s.window_end
         AND (e.valuenum * i.factor BETWEEN i.low AND i.high OR i.variable = 'arterial' AND trim(e.value) = 'ART.')
 )
-SELECT stay_id, specimen_id, charttime, minutes_ago, in_icu, variable, value
-FROM known
-WHERE variable <> 'arterial' AND (is_arterial OR variable NOT IN ('ph', 'po2', 'pco2', 'baseexcess'))
+SELECT k.*
+FROM known AS k
+LEFT JOIN (SELECT DISTINCT specimen_id FROM known WHERE variable = 'arterial') AS a ON a.specimen_id = k.specimen_id
+WHERE k.variable <> 'arterial' AND (a.specimen_id IS NOT NULL OR k.variable NOT IN ('ph', 'po2', 'pco2', 'baseexcess'))

@@ -1,43 +1,11 @@
--- One row per stay: the lowest and highest result of each test.
+-- One row per stay: the lowest and highest result of each test. Results of one moment are not averaged.
+WITH extremes AS (
+    SELECT stay_id, variable, min(value) AS "min", max(value) AS "max" FROM labs GROUP BY stay_id, variable
+)
 SELECT
-    stay_id,
-    min(value) FILTER (WHERE variable = 'ph') AS ph_min,
-    max(value) FILTER (WHERE variable = 'ph') AS ph_max,
-    min(value) FILTER (WHERE variable = 'po2') AS po2_min,
-    max(value) FILTER (WHERE variable = 'po2') AS po2_max,
-    min(value) FILTER (WHERE variable = 'pco2') AS pco2_min,
-    max(value) FILTER (WHERE variable = 'pco2') AS pco2_max,
-    min(value) FILTER (WHERE variable = 'baseexcess') AS baseexcess_min,
-    max(value) FILTER (WHERE variable = 'baseexcess') AS baseexcess_max,
-    min(value) FILTER (WHERE variable = 'lactate') AS lactate_min,
-    max(value) FILTER (WHERE variable = 'lactate') AS lactate_max,
-    min(value) FILTER (WHERE variable = 'bicarbonate') AS bicarbonate_min,
-    max(value) FILTER (WHERE variable = 'bicarbonate') AS bicarbonate_max,
-    min(value) FILTER (WHERE variable = 'glucose') AS glucose_min,
-    max(value) FILTER (WHERE variable = 'glucose') AS glucose_max,
-    min(value) FILTER (WHERE variable = 'bun') AS bun_min,
-    max(value) FILTER (WHERE variable = 'bun') AS bun_max,
-    min(value) FILTER (WHERE variable = 'creatinine') AS creatinine_min,
-    max(value) FILTER (WHERE variable = 'creatinine') AS creatinine_max,
-    min(value) FILTER (WHERE variable = 'sodium') AS sodium_min,
-    max(value) FILTER (WHERE variable = 'sodium') AS sodium_max,
-    min(value) FILTER (WHERE variable = 'potassium') AS potassium_min,
-    max(value) FILTER (WHERE variable = 'potassium') AS potassium_max,
-    min(value) FILTER (WHERE variable = 'chloride') AS chloride_min,
-    max(value) FILTER (WHERE variable = 'chloride') AS chloride_max,
-    min(value) FILTER (WHERE variable = 'calcium') AS calcium_min,
-    max(value) FILTER (WHERE variable = 'calcium') AS calcium_max,
-    min(value) FILTER (WHERE variable = 'bilirubin_total') AS bilirubin_total_min,
-    max(value) FILTER (WHERE variable = 'bilirubin_total') AS bilirubin_total_max,
-    min(value) FILTER (WHERE variable = 'albumin') AS albumin_min,
-    max(value) FILTER (WHERE variable = 'albumin') AS albumin_max,
-    min(value) FILTER (WHERE variable = 'wbc') AS wbc_min,
-    max(value) FILTER (WHERE variable = 'wbc') AS wbc_max,
-    min(value) FILTER (WHERE variable = 'hemoglobin') AS hemoglobin_min,
-    max(value) FILTER (WHERE variable = 'hemoglobin') AS hemoglobin_max,
-    min(value) FILTER (WHERE variable = 'platelets') AS platelets_min,
-    max(value) FILTER (WHERE variable = 'platelets') AS platelets_max,
-    min(value) FILTER (WHERE variable = 'inr') AS inr_min,
-    max(value) FILTER (WHERE variable = 'inr') AS inr_max
-FROM labs
+    {% for variable, summary in lab_summaries %}
+    max(CASE variable WHEN '{{ variable }}' THEN "{{ summary }}" END) AS {{ variable }}_{{ summary }},
+    {% endfor %}
+    stay_id
+FROM extremes
 GROUP BY stay_id

@@ -16,31 +16,35 @@ WITH readings AS (
     FROM readings
     GROUP BY stay_id, variable, charttime, minutes_ago, in_icu
 ), marked AS (
-    -- The window's last quarter.
-    SELECT moments.*, CASE WHEN minutes_ago <= 15 * window_hours THEN milli END AS recent_milli
+    SELECT
+        moments.*,
+        CASE WHEN minutes_ago <= 15 * window_hours THEN milli END AS recent_milli,  -- the window's last quarter
+        -- PostgreSQL has no arg_max. The time fills a number's high digits, and the value, made positive, its low ones.
+        minutes_ago * 100000000 + milli + 1000000 AS dated_milli
     FROM moments
     CROSS JOIN settings
+), summaries AS (
+    SELECT
+        stay_id, variable,
+        count(*) AS "count",
+        CAST(min(milli) AS DOUBLE PRECISION) / 1000 AS "min",
+        CAST(max(milli) AS DOUBLE PRECISION) / 1000 AS "max",
+        CAST(sum(milli) AS DOUBLE PRECISION) / (count(*) * 1000) AS mean,
+        sqrt(
+            CAST(count(*) * sum(milli * milli) - sum(milli) * sum(milli) AS DOUBLE PRECISION)
+            / nullif(count(*) * (count(*) - 1), 0)
+        ) / 1000 AS sd,
+        CAST(min(CASE WHEN in_icu THEN milli END) AS DOUBLE PRECISION) / 1000 AS low_in_icu,
+        CAST(max(CASE WHEN in_icu THEN milli END) AS DOUBLE PRECISION) / 1000 AS high_in_icu,
+        CAST(max(dated_milli) % 100000000 - 1000000 AS DOUBLE PRECISION) / 1000 AS "first",
+        CAST(min(dated_milli) % 100000000 - 1000000 AS DOUBLE PRECISION) / 1000 AS "last",
+        CAST(sum(recent_milli) AS DOUBLE PRECISION) / nullif(count(recent_milli) * 1000, 0) AS recent,
+        -- The least-squares slope, by the hour.
+        CAST(60 * (sum(minutes_ago) * sum(milli) - count(*) * sum(minutes_ago * milli)) AS DOUBLE PRECISION) / CAST(
+            1000 * nullif(count(*) * sum(minutes_ago * minutes_ago) - sum(minutes_ago) * sum(minutes_ago), 0)
+            AS DOUBLE PRECISION
+        ) AS trend
+    FROM marked
+    GROUP BY stay_id, variable
 )
-SELECT
-    stay_id, variable,
-    count(*) AS moments,
-    CAST(min(milli) AS DOUBLE PRECISION) / 1000 AS low,
-    CAST(max(milli) AS DOUBLE PRECISION) / 1000 AS high,
-    CAST(sum(milli) AS DOUBLE PRECISION) / (count(*) * 1000) AS mean,
-    sqrt(
-        CAST(count(*) * sum(milli * milli) - sum(milli) * sum(milli) AS DOUBLE PRECISION)
-        / nullif(count(*) * (count(*) - 1), 0)
-    ) / 1000 AS sd,
-    CAST(min(CASE WHEN in_icu THEN milli END) AS DOUBLE PRECISION) / 1000 AS low_in_icu,
-    CAST(max(CASE WHEN in_icu THEN milli END) AS DOUBLE PRECISION) / 1000 AS high_in_icu,
-    -- PostgreSQL has no arg_max. The time fills a number's high digits, and the value, made positive, its low ones.
-    CAST(max(minutes_ago * 100000000 + milli + 1000000) % 100000000 - 1000000 AS DOUBLE PRECISION) / 1000 AS earliest,
-    CAST(min(minutes_ago * 100000000 + milli + 1000000) % 100000000 - 1000000 AS DOUBLE PRECISION) / 1000 AS latest,
-    CAST(sum(recent_milli) AS DOUBLE PRECISION) / nullif(count(recent_milli) * 1000, 0) AS recent,
-    -- The least-squares slope, by the hour.
-    CAST(60 * (sum(minutes_ago) * sum(milli) - count(*) * sum(minutes_ago * milli)) AS DOUBLE PRECISION) / CAST(
-        1000 * nullif(count(*) * sum(minutes_ago * minutes_ago) - sum(minutes_ago) * sum(minutes_ago), 0)
-        AS DOUBLE PRECISION
-    ) AS trend
-FROM marked
-GROUP BY stay_id, variable
+SELECT summaries.*, CASE WHEN "count" > 1 THEN "last" - "first" END AS change FROM summaries

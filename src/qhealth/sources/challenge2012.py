@@ -10,7 +10,7 @@ from qhealth.errors import InputError
 from qhealth.schema import Column
 from qhealth.sources.challenge2012_records import read_events
 from qhealth.sources.cohort import Cohort
-from qhealth.sources.series import CHARTED, TESTED, by_minute, ratio, series_columns, summarise_series
+from qhealth.sources.series import CHARTED, TESTED, by_minute, ratio, summarise_series, summary_column
 
 RECORDED_HOURS = 48
 
@@ -76,7 +76,7 @@ INPUTS = (
     Column(name="ventilated", kind="flag"),
     _URINE,
     *(
-        Column(name=f"{name}_{summary}", unit=unit, low=0 if summary == "std" else low, high=high)
+        summary_column(Column(name=name, unit=unit, low=low, high=high), summary)
         for name, (_, unit, low, high, summaries) in _SERIES.items()
         for summary in summaries
     ),
@@ -104,13 +104,13 @@ _RATIOS = {
 }
 _OF_RATIOS = ("mean", "min", "max", "last", "recent")
 SERIES_INPUTS = tuple(
-    column
+    summary_column(Column(name=name, unit=unit, low=low, high=high), summary)
     for name, (_, unit, low, high, summaries) in _FURTHER.items()
-    for column in series_columns(Column(name=name, unit=unit, low=low, high=high), summaries)
+    for summary in summaries
 ) + tuple(
-    column
+    summary_column(Column(name=name, unit=unit, low=0, high=10_000), summary)
     for name, (*_, unit) in _RATIOS.items()
-    for column in series_columns(Column(name=name, unit=unit, low=0, high=10_000), _OF_RATIOS)
+    for summary in _OF_RATIOS
 )
 
 

@@ -1,7 +1,5 @@
 """Summaries of a time series that the ICU paper lacks: where it began and ended, and how often it was measured."""
 
-from collections.abc import Iterable, Iterator
-
 import pandas as pd
 
 from qhealth.schema import Column
@@ -13,19 +11,19 @@ TESTED = ("first", "last", "change", "count")
 RECENT_SHARE = 0.25
 
 
-def series_columns(measured: Column, summaries: Iterable[str]) -> Iterator[Column]:
-    """A column NAME_SUMMARY for each summary, with the unit and the possible range that follow from the readings'."""
+def summary_column(measured: Column, summary: str) -> Column:
+    """The column NAME_SUMMARY, with the unit and the possible range that follow from the readings'."""
     low, high = measured.limits
     span = high - low
-    for summary in summaries:
-        unit, least, most = {
-            "change": (measured.unit, -span, span),
-            # Two readings are at least a minute apart.
-            "trend": (f"{measured.unit} an hour".strip(), -60 * span, 60 * span),
-            "count": ("readings", 0, None),
-            "hours_ago": ("hours", 0, None),
-        }.get(summary, (measured.unit, low, high))
-        yield Column(name=f"{measured.name}_{summary}", unit=unit, low=least, high=most)
+    unit, least, most = {
+        **dict.fromkeys(("sd", "std"), (measured.unit, 0, high)),
+        "change": (measured.unit, -span, span),
+        # Two readings are at least a minute apart.
+        "trend": (f"{measured.unit} an hour".strip(), -60 * span, 60 * span),
+        "count": ("readings", 0, None),
+        "hours_ago": ("hours", 0, None),
+    }.get(summary, (measured.unit, low, high))
+    return Column(name=f"{measured.name}_{summary}", unit=unit, low=least, high=most)
 
 
 def by_minute(readings: pd.DataFrame) -> pd.DataFrame:

@@ -5,13 +5,22 @@ from collections import Counter
 from functools import cache
 from pathlib import Path
 
+from jinja2 import Environment, StrictUndefined
+
+from qhealth.sources.mimic.columns import SUMMARIES
+
 _PACKAGE = Path(__file__).resolve().parents[2]
 SQL_FOLDER = _PACKAGE / "sql" if (_PACKAGE / "sql").is_dir() else _PACKAGE.parents[1] / "sql"
 
 
 @cache
 def _concepts() -> dict[str, str]:
-    return {path.stem: path.read_text(encoding="utf-8") for path in sorted(SQL_FOLDER.rglob("*.sql"))}
+    """Neither engine has a pivot that the other reads, so templates spell out a column for each summary."""
+    jinja = Environment(undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True, keep_trailing_newline=True)
+    return {
+        path.stem: jinja.from_string(path.read_text(encoding="utf-8")).render(SUMMARIES)
+        for path in sorted(SQL_FOLDER.rglob("*.sql"))
+    }
 
 
 def statement(concept: str, window_hours: int) -> str:
