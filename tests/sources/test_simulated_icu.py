@@ -1,4 +1,6 @@
 import itertools
+import shutil
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -11,6 +13,7 @@ from sklearn.metrics import log_loss, roc_auc_score
 from sklearn.model_selection import cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from support.disk import nearly_full_disk
 from support.mimic_rows import assert_same_cohort, assert_within_declared_limits
 
 from qhealth.errors import InputError
@@ -72,7 +75,7 @@ def test_who_dies_changes_no_input(simulated_icu, tmp_path, monkeypatch):
     table = cohort.table.set_index("stay_id")
     assert table["died"].any()
     assert not deathless["died"].any()
-    inputs = [column.name for column in (*cohort.inputs, cohort.severity_score)]
+    inputs = [column.name for column in (*cohort.inputs, *cohort.series_inputs, cohort.severity_score)]
     assert_frame_equal(deathless.loc[table.index, inputs], table[inputs], check_exact=True)
 
 
@@ -81,6 +84,20 @@ def test_a_seed_gives_the_same_bytes(simulated_icu, tmp_path):
     assert not simulate_cohort(tmp_path, 300, seed=2).table.equals(cohort.table)
     assert_same_cohort(simulate_cohort(tmp_path, 300, seed=1), cohort)
     assert all(path.read_bytes() == (tmp_path / path.relative_to(folder)).read_bytes() for path in folder.glob("*/*"))
+
+
+def test_batches_of_patients_give_the_cohort_of_the_whole_files(simulated_icu, tmp_path, monkeypatch):
+    monkeypatch.setattr(simulation, "_PATIENTS_AT_ONCE", 213)
+    batched = simulate_cohort(tmp_path, 300, seed=1)
+    assert_same_cohort(batched, simulated_icu[1])
+    assert_same_cohort(replace(batched, table=batched.table.drop(columns="true_risk")), from_files(tmp_path))
+
+
+def test_a_simulation_that_fills_the_disk_leaves_no_mix_of_two(simulated_icu, tmp_path):
+    folder = shutil.copytree(simulated_icu[0], tmp_path / "earlier")
+    with pytest.raises(OSError, match=r"too large: .*chartevents\.parquet"), nearly_full_disk(100_000):
+        simulate_cohort(folder, 300, seed=2)
+    assert [path.name for path in folder.rglob("*.*")] == ["SIMULATED.txt"]
 
 
 def test_neither_threads_nor_the_order_of_rows_change_a_digit(simulated_icu, tmp_path, monkeypatch):

@@ -35,9 +35,9 @@ _FAULTS = {
 }
 
 
-def from_files(folder: Path, window_hours: int = 24) -> Cohort:
-    """Read PhysioNet's hosp/ and icu/ folders, of .csv.gz, .csv or .parquet files."""
-    with duck.connect(folder) as connection:
+def from_files(folder: Path, window_hours: int = 24, patients: range | None = None) -> Cohort:
+    """Read PhysioNet's hosp/ and icu/ folders, of .csv.gz, .csv or .parquet files; of `patients` alone, if given."""
+    with duck.connect(folder, patients) as connection:
         return _extract(lambda sql: connection.execute(sql).df(), window_hours)
 
 
