@@ -2,17 +2,18 @@
 
 import re
 import shutil
+import socket
 import time
 from collections import Counter
 from urllib.parse import quote
 
 import psycopg
 import pytest
-from support.mimic_rows import Hospital, assert_same_cohort, chart, lab
-from support.postgres import execute, new_database
+from support.mimic_rows import Hospital, assert_same_cohort, chart, infusion, lab, output, procedure
+from support.postgres import execute, new_database, tunnel
 
 from qhealth.errors import InputError
-from qhealth.sources.mimic import fingerprint, postgres
+from qhealth.sources.mimic import fingerprint, postgres, server
 from qhealth.sources.mimic.concepts import statement
 from qhealth.sources.mimic.extract import from_files, from_server
 from qhealth.sources.mimic.load import load_mimic
@@ -23,7 +24,7 @@ from qhealth.sources.mimic.tables import COLUMNS_READ
 def folder(tmp_path_factory):
     hospital = Hospital()
     hospital.admit(*(chart(hour / 100, 220045, 60 + hour % 37) for hour in range(500)))
-    hospital.admit()
+    hospital.admit(lab(1, 51006, 20), infusion(1, 2, 221906), output(1, 226559, 50), procedure(1, 2, 225792))
     return hospital.write(tmp_path_factory.mktemp("mimic"))
 
 
@@ -35,6 +36,11 @@ def url(folder, loaded, tmp_path, monkeypatch):
 
 def as_user(url, credentials):
     return re.sub("//.*@", f"//{credentials}@", url)
+
+
+def add_indexes(url):
+    keys = [(table, name) for table, columns in COLUMNS_READ.items() for name in columns if name.endswith("id")]
+    execute(url, "".join(f"CREATE INDEX ON {table} ({name});" for table, name in keys) + "ANALYZE")
 
 
 def test_a_role_that_can_only_read_gets_the_simulated_cohort(simulated_icu, loaded):
@@ -57,8 +63,7 @@ def test_a_role_that_can_only_read_gets_the_simulated_cohort(simulated_icu, load
 @pytest.mark.parametrize("indexed", [False, True])
 def test_the_plan_scans_each_event_table_once_and_nests_no_loop(url, indexed):
     if indexed:
-        for table, columns in COLUMNS_READ.items():
-            execute(url, ";".join(f"CREATE INDEX ON {table} ({name})" for name in columns if name.endswith("id")))
+        add_indexes(url)
     with postgres.reader(url) as read:
         plan = "\n".join(read(f"EXPLAIN {statement('cohort', 24)}").iloc[:, 0])
     scans = Counter(re.findall(r"(?:Seq Scan|Heap Scan|Scan using \w+) on (\w+)", plan))
@@ -68,22 +73,22 @@ def test_the_plan_scans_each_event_table_once_and_nests_no_loop(url, indexed):
 
 
 @pytest.mark.parametrize("indexed", [False, True])
-def test_a_whole_extraction_reads_each_chart_row_once_by_the_servers_own_count(url, indexed):
+def test_a_whole_extraction_reads_each_row_of_each_event_table_once_by_the_servers_own_count(url, indexed):
     if indexed:
-        execute(url, ";".join(f"CREATE INDEX ON mimiciv_icu.chartevents ({name})" for name in ("stay_id", "itemid")))
-        execute(url, "ANALYZE")
+        add_indexes(url)
 
     def rows_read():
         # A session hands in its counts as it ends.
         others = "SELECT FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()"
         while execute(url, f"SELECT EXISTS ({others})")[0][0]:
             time.sleep(0.02)
-        count = "seq_tup_read + coalesce(idx_tup_fetch, 0)"
-        return execute(url, f"SELECT {count} FROM pg_stat_user_tables WHERE relname = 'chartevents'")[0][0]
+        counts = "SELECT relname, seq_tup_read + coalesce(idx_tup_fetch, 0) FROM pg_stat_user_tables"
+        return Counter(dict(execute(url, f"{counts} WHERE relname LIKE '%events'")))
 
     before = rows_read()
-    assert from_server(url).series_inputs
-    assert rows_read() - before == 512
+    from_server(url)
+    stored = {"chartevents": 512, "labevents": 1, "inputevents": 1, "outputevents": 1, "procedureevents": 1}
+    assert rows_read() - before == stored
 
 
 def test_values_that_are_not_finite_count_as_missing_on_both_engines(loaded, tmp_path):
@@ -137,6 +142,30 @@ def test_a_session_that_ends_mid_query_is_explained(url):
         from_server(url)
     execute(url, "ALTER TABLE mimiciv_icu.stored RENAME TO chartevents")
     assert len(from_server(url).table) == 2
+
+
+@pytest.fixture
+def impatient(monkeypatch):
+    monkeypatch.setattr(server, "_SECONDS_BETWEEN_PROBES", 0.02)
+    monkeypatch.setattr(server, "_UNANSWERED_PROBES", 1)
+
+
+def test_a_link_that_falls_silent_mid_query_is_given_up(url, impatient):
+    with tunnel(url, silent_from=b"FROM cohort") as relayed:
+        started = time.monotonic()
+        with pytest.raises(InputError, match=r"the connection was lost\. Check the network"):
+            from_server(relayed)
+        assert time.monotonic() - started < 20, "only the relay's own end woke the reader"
+    with tunnel(url) as relayed:
+        assert len(from_server(relayed).table) == 2
+
+
+def test_a_slow_statement_is_waited_for_even_where_no_second_connection_is_allowed(url, impatient):
+    execute(url, "CREATE ROLE single LOGIN PASSWORD 'word' CONNECTION LIMIT 1")
+    with tunnel(as_user(url, "single:word")) as relayed, server.connect(relayed) as connection:
+        assert connection.execute("SELECT 1 FROM pg_sleep(0.3)").fetchall() == [(1,)]
+        with socket.socket(fileno=socket.dup(connection.fileno())) as link:
+            assert link.getsockopt(socket.IPPROTO_TCP, socket.TCP_KEEPINTVL) == 10
 
 
 def test_loading_overwrites_only_on_request_and_only_as_a_whole(folder, url, tmp_path):

@@ -3,15 +3,20 @@
 import os
 import pwd
 import secrets
+import select
 import shutil
+import socket
 import subprocess
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from socketserver import BaseRequestHandler, ThreadingTCPServer
 from tempfile import TemporaryDirectory
+from threading import Event, Thread
 from urllib.parse import quote
 
 import psycopg
 import pytest
+from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
 
 def _binaries():
@@ -65,3 +70,29 @@ def new_database(url, template="template1"):
     name = f"test_{secrets.token_hex(4)}"
     execute(url, f"CREATE DATABASE {name} TEMPLATE {template}")
     return f"{url.rpartition('/')[0]}/{name}"
+
+
+@contextmanager
+def tunnel(url, silent_from=None):
+    """Yield the address of a loopback relay to the cluster. Once a client sends `silent_from`, nothing gets through."""
+    silent, closing = Event(), Event()
+
+    class Relay(BaseRequestHandler):
+        def handle(self):
+            with socket.socket(socket.AF_UNIX) as upstream, suppress(ConnectionError):
+                upstream.connect(f"{conninfo_to_dict(url)['host']}/.s.PGSQL.5432")
+                other = {self.request: upstream, upstream: self.request}
+                while data := (sender := select.select(other, [], [])[0][0]).recv(1 << 16):
+                    if silent.is_set() or (silent_from and silent_from in data):
+                        silent.set()
+                        closing.wait(20)
+                        return
+                    other[sender].sendall(data)
+
+    with ThreadingTCPServer(("127.0.0.1", 0), Relay) as relay:
+        Thread(target=relay.serve_forever, args=(0.005,), daemon=True).start()
+        try:
+            yield make_conninfo(url, host="127.0.0.1", port=relay.server_address[1], connect_timeout=2)
+        finally:
+            closing.set()
+            relay.shutdown()
