@@ -126,11 +126,14 @@ def test_changed_code_is_refused_in_an_old_process_and_rerun_in_a_new_one(shared
     assert seeds_run(logged, [0], shared) == [0]
 
 
-def test_another_version_of_a_library_reruns(shared, tmp_path, monkeypatch):
+@pytest.mark.parametrize("library", ["scipy", "lightgbm"])
+def test_another_version_of_a_library_reruns(library, shared, tmp_path, monkeypatch):
     assert seeds_run(logged, [0], shared) == [0]
-    (tmp_path / "site/scipy-99.dist-info").mkdir(parents=True)
-    (tmp_path / "site/scipy-99.dist-info/METADATA").write_text("Name: scipy\nVersion: 99\n")
+    (tmp_path / f"site/{library}-99.dist-info").mkdir(parents=True)
+    (tmp_path / f"site/{library}-99.dist-info/METADATA").write_text(f"Name: {library}\nVersion: 99\n")
     monkeypatch.syspath_prepend(tmp_path / "site")
+    with pytest.raises(InputError, match=f"differs from this run in {library}"):
+        run_tasks("test", logged, [0], shared)
     monkeypatch.setattr(sweep, "_AT_START", sweep._software())
     assert seeds_run(logged, [0], shared) == [0]
 
@@ -142,6 +145,22 @@ def test_a_changed_function_outside_the_package_reruns(shared, tmp_path, monkeyp
         monkeypatch.delitem(sys.modules, "own_script", raising=False)
         importlib.invalidate_caches()
         assert run_tasks("test", importlib.import_module("own_script").task, [0], None) == [answer]
+
+
+def test_only_results_unused_for_two_weeks_are_deleted(shared):
+    def age(days):
+        for file in Path(STORE).glob("*/*"):
+            os.utime(file, (file.stat().st_mtime - days * 24 * 3600,) * 2)
+
+    run_tasks("test", logged, [0, 1], shared)
+    Path(STORE, "test/notes.txt").touch()
+    age(13)
+    assert seeds_run(logged, [0], shared) == []
+    assert len(stored()) == 3
+    age(2)
+    run_tasks("other", logged, [], shared)
+    assert seeds_run(logged, [0, 1], shared) == [1]
+    assert Path(STORE, "test/notes.txt").exists()
 
 
 def test_a_damaged_result_is_made_again(shared):

@@ -4,13 +4,15 @@ import hashlib
 import inspect
 import os
 import pickle
+import re
 import threading
+import time
 import zlib
 from collections.abc import Callable, Generator, Iterable, Mapping
 from concurrent.futures import BrokenExecutor, CancelledError
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import partial
-from importlib.metadata import distributions
+from importlib.metadata import distributions, requires
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -32,11 +34,8 @@ Finished = Generator[tuple[str, bytes], None, None]
 SCHEDULER = "QHEALTH_SCHEDULER"
 # Results may describe patients. Git ignores this folder, and it is no stage's output, so no remote receives it.
 STORE = "data/tasks"
+_DAYS_KEPT_UNUSED = 14
 
-_LIBRARIES = (
-    "imbalanced-learn", "numba", "numpy", "pandas", "qiskit", "rtdl_num_embeddings", "scikit-learn", "scipy", "tabm",
-    "torch", "xgboost", "xgboost-cpu",
-)  # fmt: skip
 # torch has one random generator for the whole process, so a worker with several threads must not overlap its tasks.
 _ONE_AT_A_TIME = threading.Lock()
 
@@ -54,6 +53,7 @@ def run_tasks(
     keyed = [(joblib.hash((common, task), "sha1"), task) for task in tasks]
     folder = in_checkout(STORE) / name
     results = {key: result for key, _ in keyed if (result := _stored(folder / key)) is not None}
+    _prune(folder.parent)
     if results:
         say(f"{name}: {len(results):,} of {len(keyed):,} tasks are already in {folder}")
 
@@ -105,8 +105,8 @@ def _on_cluster(address: str, tasks: Mapping[str, bytes], work: bytes, software:
 
 
 def _run_task(key: str, task: bytes, work: bytes, software: Mapping[str, str]) -> tuple[str, bytes]:
-    here = _software()
-    if differing := [part for part in software if not software[part] == here[part] == _AT_START[part]]:
+    now = _AT_START | _code()
+    if differing := [part for part in software if not software[part] == now.get(part) == _AT_START[part]]:
         raise InputError(
             f"A worker differs from this run in {', '.join(differing)}. Start the workers from the same code and "
             "libraries, and change neither while tasks run."
@@ -118,13 +118,18 @@ def _run_task(key: str, task: bytes, work: bytes, software: Mapping[str, str]) -
             return key, cloudpickle.dumps(function(argument, shared))
 
 
-def _software() -> dict[str, str]:
-    """The digest of all our code, and each numerical library's version, without a build's suffix such as +cpu."""
+def _code() -> dict[str, str]:
     digest = hashlib.sha256()
     for file in sorted(Path(qhealth.__file__).parent.rglob("*.py")):
         digest.update(hashlib.sha256(file.read_bytes()).digest())
-    versions = {name: next((found.version for found in distributions(name=name)), "") for name in _LIBRARIES}
-    return {"qhealth's code": digest.hexdigest()} | {name: text.partition("+")[0] for name, text in versions.items()}
+    return {"qhealth's code": digest.hexdigest()}
+
+
+def _software() -> dict[str, str]:
+    """The digest of all our code, and the version of each library that it requires, without a suffix such as +cpu."""
+    names = [re.split(r"[^\w.-]", line)[0] for line in requires("qhealth") or () if "extra ==" not in line]
+    versions = {name: next((found.version for found in distributions(name=name)), "") for name in names}
+    return _code() | {name: text.partition("+")[0] for name, text in versions.items()}
 
 
 # What this process runs, even after the files have changed under it.
@@ -137,6 +142,15 @@ def _source_of(function: Callable[..., Any]) -> bytes:
 
 def _stored(file: Path) -> bytes | None:
     try:
+        os.utime(file)
         return zlib.decompress(file.read_bytes())
     except (FileNotFoundError, zlib.error):  # zlib's checksum shows a file that a power cut left incomplete.
         return None
+
+
+def _prune(store: Path) -> None:
+    """By last use, and not by code or params: a queued experiment or another branch may want any recent result."""
+    for file in store.glob(f"*/{'[0-9a-f]' * 40}"):
+        with suppress(FileNotFoundError):  # Another run may be pruning too.
+            if time.time() - file.stat().st_mtime > _DAYS_KEPT_UNUSED * 24 * 3600:
+                file.unlink()
