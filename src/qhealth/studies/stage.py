@@ -4,6 +4,7 @@ import gc
 import os
 import sys
 from collections.abc import Callable, Iterator
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, get_args
 
@@ -37,8 +38,7 @@ def param(key: str, kind: Any) -> Any:
     A stage names each key in a call of its own, so that a test can hold the calls against dvc.yaml.
     """
     try:
-        # YAML 1.2, as DVC writes it. PyYAML would read 1e-5 as text.
-        value = YAML(typ="safe", pure=True).load(PARAMS_FILE)
+        value = _parsed(PARAMS_FILE.read_bytes())
     except YAMLError as error:
         raise InputError(f"{PARAMS_FILE} is not valid YAML: {error}") from error
     path = key.split(".") if key else []
@@ -55,6 +55,12 @@ def param(key: str, kind: Any) -> Any:
 def in_checkout(path: str) -> Path:
     """A relative data path starts at the user's checkout, also when DVC runs the stage in a temporary copy."""
     return Path(os.environ.get("DVC_ROOT", ".")) / Path(path).expanduser()
+
+
+@cache
+def _parsed(content: bytes) -> Any:
+    # YAML 1.2, as DVC writes it. PyYAML would read 1e-5 as text.
+    return YAML(typ="safe", pure=True).load(content)
 
 
 def _describe(error: ValidationError, path: list[str], kind: Any) -> Iterator[str]:
