@@ -24,6 +24,7 @@ _ESTIMATORS = {
     "qsm": "qhealth.models.heat.qsm:Qsm",
     "seasonal_mean": "qhealth.models.heat.baselines:SeasonalMean",
 }
+_YEARS_TO_SHOW_SCATTER = 3
 
 
 @dataclass(frozen=True)
@@ -43,16 +44,24 @@ class CountModel:
         validation: pd.DataFrame,
     ) -> Self:
         """Join the fitted parts, with an interval that is learnt on the validation rows."""
-        predicted = estimator.predict(preparation.reduction.transform(validation))
-        if not np.isfinite(predicted).all():
-            raise InputError(f"Training {name} diverged: its predictions are not finite. Check its settings.")
+
+        def dispersion_of(rows: pd.DataFrame) -> float:
+            predicted = estimator.predict(preparation.reduction.transform(rows))
+            if not np.isfinite(predicted).all():
+                raise InputError(f"Training {name} diverged: its predictions are not finite. Check its settings.")
+            return fit_dispersion(rows["events"].to_numpy(), predicted)
+
+        dispersion = dispersion_of(validation)
+        if validation["year"].nunique() < _YEARS_TO_SHOW_SCATTER:
+            # A year or two may be lucky ones. The model will not err less on new years than on those it was fitted to.
+            dispersion = min(dispersion, dispersion_of(train))
         description = Description(
             name=name,
             preparation=preparation,
             inputs=preparation.reduction.inputs,
             weeks=(train["week"].min(), train["week"].max()),
             coding_eras=sorted(train["new_coding"].unique()),
-            dispersion=fit_dispersion(validation["events"].to_numpy(), predicted),
+            dispersion=dispersion,
         )
         return cls(description, areas, estimator)
 
