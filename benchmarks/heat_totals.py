@@ -14,6 +14,7 @@ import pandas as pd
 
 from qhealth.evaluation.heat.totals import total_errors, yearly_totals
 from qhealth.features.heat.dataset import build_dataset
+from qhealth.features.heat.records import Records
 from qhealth.models.heat.baselines import fit_poisson_regression, fit_seasonal_mean
 from qhealth.models.heat.boosting import fit_lightgbm
 from qhealth.models.heat.estimator import Counts
@@ -24,19 +25,16 @@ from qhealth.studies.params import Params
 from qhealth.studies.stage import param
 
 
-def predict_year(us: HeatTables, year: int, params: Params) -> pd.DataFrame:
+def predict_year(us: Records, year: int, params: Params) -> pd.DataFrame:
     heat, seed = params.heat, params.seed
     us = replace(us, events=us.events[us.events["year"] <= year])
-    nowhere = replace(us, country="catalonia", climate=us.climate[:0])
+    nowhere = Records.of(HeatTables.empty("catalonia"))
     years = heat.years.model_copy(update={"test": 1})
     dataset = build_dataset(us, nowhere, 1, years, heat.weather, heat.synthesis, heat.reduction, seed)
     parts = dict(list(dataset.rows.groupby("part")))
     # As in a saved model: an era that training never saw counts as the last that it did.
     test = parts["test"].assign(new_coding=parts["train"]["new_coding"].max())
-    train, validation = (
-        Counts(dataset.reduction.transform(rows), rows["events"].to_numpy())
-        for rows in (parts["train"], parts["validation"])
-    )
+    train, validation = (Counts.of(parts[part], dataset.reduction) for part in ("train", "validation"))
     models = {
         "qsm_poisson": fit_qsm(
             train, validation, "poisson", heat.qsm_poisson, heat.max_qubits, params.model.depth, seed
@@ -55,8 +53,8 @@ def main() -> None:
     parser.add_argument("paths", type=Path, nargs="+")
     parser.add_argument("--first-year", type=int, default=2010)
     arguments = parser.parse_args()
-    us, params = load_heat(arguments.paths, "us"), param("", Params)
-    last = min(us.climate["date"].max().year, us.events["year"].max())
+    us, params = Records.of(load_heat(arguments.paths, "us")), param("", Params)
+    last = min(us.weather.known_days[-1].year, us.events["year"].max())
     sums = pd.concat(predict_year(us, year, params) for year in range(arguments.first_year, last + 1))
     print(sums.round().astype(int).to_string())
     observed = sums.pop("observed")

@@ -43,8 +43,7 @@ MODELS = ("lightgbm", "lightgbm_poisson", "qsm", "qsm_poisson")
 
 def read_counts(folder: Path) -> list[Counts]:
     reduction, rows = Preparation.read(folder / "preparation.json").reduction, pd.read_parquet(folder / "rows.parquet")
-    parts = (rows[rows["part"] == part] for part in ("train", "validation"))
-    return [Counts(reduction.transform(part), part["events"].to_numpy()) for part in parts]
+    return [Counts.of(rows[rows["part"] == part], reduction) for part in ("train", "validation")]
 
 
 def score(model: str, trial: dict[str, float], train: Counts, validation: Counts) -> float:

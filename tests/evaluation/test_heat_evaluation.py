@@ -6,6 +6,7 @@ from sklearn.metrics import d2_tweedie_score, mean_absolute_error, r2_score
 from qhealth.evaluation.heat.curves import predicted_against_observed, residual_distribution
 from qhealth.evaluation.heat.errors import count_metrics
 from qhealth.evaluation.heat.paired import compare
+from qhealth.evaluation.heat.resampling import Resamples
 from qhealth.evaluation.heat.totals import yearly_totals
 
 AREAS, WEEKS = 30, 80
@@ -26,7 +27,7 @@ def test_metrics_and_paired_estimates_equal_scikit_learns():
     mae = [mean_absolute_error(events, mean) for mean in (first, second)]
     metrics = count_metrics(events, first, 1)
     assert (metrics["mae"], metrics["r2"], metrics["d2"]) == pytest.approx((mae[0], r2_score(events, first), d2[0]))
-    paired = compare(rows, first, second, 200, rng)
+    paired = compare(rows["events"].to_numpy(), first, second, Resamples(rows, 200, rng))
     assert (paired["d2_ratio"], paired["mae_ratio"]) == pytest.approx((d2[0] / d2[1], mae[0] / mae[1]))
     assert 0 < paired["d2_difference_low"] < d2[0] - d2[1] < paired["d2_difference_high"]
 
@@ -38,14 +39,16 @@ def test_the_interval_keeps_its_level_when_errors_are_shared(shared_by):
         rows, mean = panel(rng)
         group = rows["area"] if shared_by == "area" else np.arange(len(rows)) % WEEKS // 4
         first, second = (mean * rng.lognormal(0, 0.4, AREAS)[group] for _ in range(2))
-        paired = compare(rows, first, second, 200, rng)
+        paired = compare(rows["events"].to_numpy(), first, second, Resamples(rows, 200, rng))
         covered.append(paired["mae_difference_low"] <= 0 <= paired["mae_difference_high"])
     assert np.mean(covered) >= 0.85
 
 
 def test_figures_that_are_undefined_are_absent():
     rows, mean = panel(np.random.default_rng(2))
-    assert "d2_ratio" not in compare(rows, mean, -mean, 50, np.random.default_rng(0))
+    drawn = Resamples(rows, 50, np.random.default_rng(0))
+    assert "d2_ratio" not in compare(rows["events"].to_numpy(), mean, -mean, drawn)
+    assert "d2_difference" not in compare(np.full(len(rows), 3.0), mean, 2 * mean, drawn)
     assert "r2" not in count_metrics(np.zeros(5), np.ones(5), 1)
     assert count_metrics(np.array([0.0, 3]), np.array([-0.5, 1]), 1)["within_tolerance"] == 0.5
 

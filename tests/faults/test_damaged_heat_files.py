@@ -5,6 +5,7 @@ import json
 import os
 
 import numpy as np
+import pandas as pd
 import pytest
 from support import heat_files as made
 from support.damage import SEEDS, damaged
@@ -109,6 +110,32 @@ def test_a_small_file_cannot_name_a_vast_table(tmp_path):
         dimension["category"]["index"] = list(map(str, range(1000)))
     with pytest.raises(InputError, match="1,000,000,000 cells"):
         load_heat([made.write(tmp_path, "jobs.json", json.dumps(cube))], "catalonia")
+
+
+@pytest.mark.parametrize(
+    ("name", "save", "message"),
+    [
+        ("days.csv.gz", pd.DataFrame.to_csv, "cannot be read.*[Tt]runcated"),
+        ("days.parquet", pd.DataFrame.to_parquet, "cannot be read as a table"),
+        ("days.xlsx", pd.DataFrame.to_excel, "not a whole Excel workbook"),
+    ],
+)
+def test_a_users_table_that_is_cut_short_stops_the_load(name, save, message, tmp_path):
+    # Longer than the start by which text is recognised.
+    dates = pd.date_range("2000-01-01", periods=2 if name.endswith("xlsx") else 5000)
+    save(pd.DataFrame({"area": "06001", "date": dates, "tmax_c": 30, "tmin_c": 18}), path := tmp_path / name)
+    assert len(load_heat([tmp_path], "us").climate) == len(dates)
+    os.truncate(path, path.stat().st_size * 9 // 10)
+    with pytest.raises(InputError, match=f"{name}.*{message}"):
+        load_heat([tmp_path], "us")
+
+
+def test_a_users_table_past_its_limit_is_refused_before_it_is_parsed(tmp_path):
+    for name, megabytes in {"days.csv": 8193, "days.xlsx": 1025}.items():
+        text = "area,date,tmax_c,tmin_c\n" + "06001,2020-07-01,30,18\n" * 2000
+        os.truncate(path := made.write(tmp_path, name, text), megabytes << 20)
+        with pytest.raises(InputError, match=f"over {megabytes - 1:,} MB"):
+            load_heat([path], "us")
 
 
 def country_of(name):

@@ -8,6 +8,7 @@ from support.heat_world import SPLIT, dataset_of, made_up_tables
 
 from qhealth.errors import InputError
 from qhealth.features.heat.years import baseline_years, split_years
+from qhealth.sources.heat.tables import SECTORS, HeatTables
 
 US, CATALONIA = made_up_tables(warmer={"06": 6}), made_up_tables("catalonia")
 
@@ -38,6 +39,33 @@ def test_the_latest_years_test_and_training_keeps_each_earlier_era(first, last):
 def test_too_few_years_are_refused():
     with pytest.raises(InputError, match="4 years have both weather and counts"):
         dataset_of(replace(US, events=US.events.query("year > 2016")), CATALONIA)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"events": US.events[:0]}, "No count of events is given"),
+        ({"events": US.events.assign(events=np.nan)}, "No count of events is given"),
+        ({"events": US.events.assign(events=0.0)}, "The train years.*have no event"),
+        ({"events": US.events.assign(events=9.0 * (US.events["year"] < 2019))}, "The test years.*have no event"),
+        ({"climate": US.climate.assign(tmax_c=np.nan)}, "with a value for tmax_c"),
+        ({"climate": US.climate.assign(tmax_c=30.0)}, "6 with .*the same maximum on all"),
+        ({"population": US.population[:0]}, "both weather and a population"),
+        ({"population": US.population.assign(pop_total=np.nan)}, "6 with no population"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_tables_that_nothing_can_be_learnt_from_are_refused_with_the_cause(change, message):
+    with pytest.raises(InputError, match=message):
+        dataset_of(replace(US, **change), HeatTables.empty("catalonia"))
+
+
+def test_a_feature_that_is_constant_or_absent_in_training_is_dropped_and_costs_no_row(dataset):
+    climate = US.climate.assign(tmin_c=US.climate["tmin_c"].where(US.climate["date"].dt.year >= 2019))
+    same_jobs = US.employment.assign(**dict.fromkeys(SECTORS, 10.0))
+    other = dataset_of(replace(US, climate=climate, employment=same_jobs), CATALONIA)
+    assert {"t_min", "rh", "share_industry"} <= set(dataset.reduction.scales) - set(other.reduction.scales)
+    assert len(other.rows) == len(dataset.rows)
 
 
 def test_test_years_reach_neither_the_training_rows_nor_the_preprocessing(dataset):

@@ -10,7 +10,7 @@ from support.heat_world import ALL_YEAR, SUMMER, YEARS, made_up_tables, weeks_of
 from qhealth.errors import InputError
 from qhealth.features.heat.daily import Weather, exposure, fit_normals, season_gaussian
 from qhealth.features.heat.people import profiles
-from qhealth.features.heat.weekly import saturation_pressure
+from qhealth.sources.heat.humidity import saturation_pressure
 from qhealth.sources.heat.tables import CLIMATE, OBSERVED
 
 US = made_up_tables()

@@ -1,3 +1,6 @@
+import json
+import os
+import shutil
 import subprocess
 import sys
 from dataclasses import replace
@@ -14,6 +17,7 @@ from support.heat_world import SUMMER, dataset_of, made_up_tables
 
 from qhealth.errors import InputError
 from qhealth.evaluation.heat.errors import count_metrics
+from qhealth.models.folder import load_model
 from qhealth.models.heat.baselines import fit_poisson_regression, fit_seasonal_mean
 from qhealth.models.heat.boosting import fit_lightgbm
 from qhealth.models.heat.bundle import CountModel
@@ -54,9 +58,7 @@ def parts(dataset):
 
 @pytest.fixture(scope="module")
 def counts(dataset, parts):
-    return [
-        Counts(dataset.reduction.transform(parts[p]), parts[p]["events"].to_numpy()) for p in ("train", "validation")
-    ]
+    return [Counts.of(parts[part], dataset.reduction) for part in ("train", "validation")]
 
 
 @pytest.fixture(scope="module")
@@ -127,6 +129,19 @@ def test_the_dispersion_is_recovered_and_errs_wide_on_few_rows():
     assert np.mean(np.array(sizes) <= 3) >= 0.85
 
 
+def test_one_lucky_validation_year_does_not_narrow_the_interval(fitted, parts):
+    model, rng = fitted["poisson_regression"], np.random.default_rng(0)
+
+    def drawn(rows, size):
+        rows = rows.assign(pop_total=1e7)
+        return rows.assign(events=rng.negative_binomial(size, size / (size + model.predict(rows))))
+
+    for train_size, validation_size in (2, 500), (500, 2):
+        rows = drawn(parts["train"], train_size), drawn(parts["validation"], validation_size)
+        joined = CountModel.assemble("", model.description.preparation, model.areas, model.estimator, *rows)
+        assert 1 < joined.description.dispersion < 2.5
+
+
 def written(table, path):
     table.to_csv(path, index=False)
     return path
@@ -158,7 +173,11 @@ def test_a_new_area_needs_its_people_and_two_summers(folder, tmp_path):
 def test_given_employment_replaces_the_models_own(folder, tmp_path):
     weather = written(US.climate[US.climate["date"] >= "2020-06-01"].dropna(axis=1), tmp_path / "weather.csv")
     jobs = US.employment[:1].assign(**dict.fromkeys(US.employment.filter(like="sector"), 10))
-    rows, _ = extract_weeks([weather, written(jobs, tmp_path / "jobs.csv")], folder)
+    (more := tmp_path / "more").mkdir()
+    written(jobs, more / "jobs.csv")
+    (more / "empty.csv").touch()
+    rows, notes = extract_weeks([weather, more], folder)
+    assert notes[0] == "Set aside: empty.csv is empty."
     assert set(rows["area"][rows["share_agriculture"] == 0.25]) == {"06001"}
 
 
@@ -186,6 +205,31 @@ def test_folders_of_the_first_release_still_give_their_scores(name, tmp_path):
     rows, _ = extract_weeks([SAVED / "weather.csv"], SAVED / name)
     scores = score_weeks(CountModel.load(SAVED / name), written(rows, tmp_path / "rows.csv"))
     assert_allclose(scores["expected_events"], pd.read_csv(SAVED / "expected_events.csv")[name], rtol=1e-6)
+
+
+def edit_manifest(change):
+    def edit(folder):
+        manifest = json.loads((folder / "manifest.json").read_text())
+        (folder / "manifest.json").write_text(json.dumps(manifest | change(manifest)))
+
+    return edit
+
+
+@pytest.mark.parametrize("use", [load_model, partial(extract_weeks, [SAVED / "weather.csv"])], ids=["load", "extract"])
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda folder: os.truncate(folder / "areas.parquet", 100), "areas.parquet is missing or damaged"),
+        (lambda folder: (folder / "booster.txt").unlink(), "booster.txt is missing or damaged"),
+        (lambda folder: os.truncate(folder / "manifest.json", 100), "manifest.json is damaged"),
+        (edit_manifest(lambda _: {"format_version": 2}), "format version 2.*Upgrade"),
+        (edit_manifest(lambda old: {"model": old["model"] | {"new": 1}, "model_sha256": None}), "a newer release"),
+    ],
+)
+def test_a_damaged_or_newer_folder_is_refused(use, damage, message, tmp_path):
+    damage(folder := shutil.copytree(SAVED / "lightgbm_poisson", tmp_path / "model"))
+    with pytest.raises(InputError, match=message):
+        use(folder)
 
 
 def test_lightgbm_stays_clear_of_torch():

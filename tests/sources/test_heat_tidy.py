@@ -144,3 +144,59 @@ def test_parsing_distinct_cells_equals_parsing_them_all(rows):
     table = pd.DataFrame(rows, columns=["tmax_c", "tmin_c"], index=range(5, 5 + len(rows)))
     file = TableFile("made-up.csv", table, ";")
     assert_frame_equal(cells.numbers(file, CLIMATE.values), parse_columns(file, CLIMATE.values))
+
+
+def workbook(path, **sheets):
+    with pd.ExcelWriter(path) as writer:
+        for name, table in sheets.items():
+            table.to_excel(writer, sheet_name=name, index=False, startrow=2)
+    return path
+
+
+def test_a_workbook_gives_a_table_from_each_sheet(tmp_path):
+    texts = {
+        "climate": CLEAN,
+        "population": PEOPLE + "06001,06,2020,100,50,50,20,60,20\n",
+        "employment": JOBS + "06001,2020,1,2,3,<5\n",
+        "events": "region,year,events\n06,2020,7\n",
+        "observed": "area,date,events\n06001,2020-07-01,2\n",
+    }
+    paths = [write(tmp_path, f"{name}.csv", text) for name, text in texts.items()]
+    # As Excel takes them in: codes as numbers, and dates as dates.
+    sheets = {path.stem: pd.read_csv(path, parse_dates=["date"] * ("date" in texts[path.stem])) for path in paths}
+    (folder := tmp_path / "excel").mkdir()
+    workbook(folder / "all.xlsx", about=pd.DataFrame({"source": ["made up"]}), **sheets)
+    write(folder, "~$all.xlsx", "who has it open")
+    expected, tables = load_heat(paths, "us"), load_heat([folder], "us")
+    for name in texts:
+        assert len(getattr(tables, name))
+        assert_frame_equal(getattr(tables, name), getattr(expected, name))
+
+
+def test_a_workbook_that_is_doubtful_is_refused_with_the_cause(tmp_path):
+    days = pd.read_csv(write(tmp_path, "weather.csv", CLEAN))
+    stations = pd.DataFrame({"codi_estacio": ["A1"], "codi_comarca": 13})
+    for sheets, message in [
+        ({"north": days, "south": days}, "a table in each of the sheets"),
+        ({"days": days.rename(columns={"tmin_c": "tmn_c"})}, "misspelt as 'tmn_c'"),
+        ({"days": days.assign(tmax_c=95)}, "row 4, column tmax_c"),
+        ({"list": stations}, "Give it as it came"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            load_heat([workbook(tmp_path / "book.xlsx", **sheets)], "us")
+
+
+def test_a_file_with_the_columns_of_two_tables_gives_both(tmp_path):
+    write(tmp_path, "days.csv", "area,region,year,date,tmax_c,tmin_c,events\n06001,06,2020,2020-07-01,30,18,4\n")
+    header = PEOPLE.strip() + JOBS.removeprefix("area,year")
+    write(tmp_path, "people.csv", header + "06001,06,2020,100,50,50,20,60,20,1,2,3,4\n")
+    tables = load_heat([tmp_path], "us")
+    assert (tables.climate["tmax_c"].item(), tables.observed["events"].item(), len(tables.events)) == (30, 4, 0)
+    assert (tables.population["pop_total"].item(), tables.employment["sector_services"].item()) == (100, 4)
+    assert "days.csv is read as climate and as observed." in tables.notes
+
+
+def test_a_repeat_is_seen_across_the_parts_in_which_order_is_checked(tmp_path, monkeypatch):
+    monkeypatch.setattr("qhealth.sources.heat.merge._ROWS_AT_ONCE", 3)
+    with pytest.raises(InputError, match=r"row 5.*repeats an earlier row"):
+        read_tidy(write(tmp_path, "weather.csv", CLEAN + "06003,2020-07-01,26,9.5\n"), CLIMATE)

@@ -5,6 +5,7 @@ import pandas as pd
 
 from qhealth.features.heat.dataset import build_dataset
 from qhealth.features.heat.harmonise import harmonise
+from qhealth.features.heat.records import Records
 from qhealth.features.heat.settings import (
     Heatwave,
     ReductionSettings,
@@ -76,8 +77,8 @@ def made_up_tables(country="us", areas=None, years=YEARS, warmer=None, seed=0):
 
 
 def weeks_of(tables, settings=SUMMER, seed=0):
-    return harmonise(tables, YEARS, YEARS[:4], settings, SYNTHESIS, seed)
+    return harmonise(Records.of(tables), YEARS, YEARS[:4], settings, SYNTHESIS, seed)
 
 
 def dataset_of(us, catalonia, n_states=5):
-    return build_dataset(us, catalonia, n_states, SPLIT, SUMMER, SYNTHESIS, REDUCTION, seed=0)
+    return build_dataset(Records.of(us), Records.of(catalonia), n_states, SPLIT, SUMMER, SYNTHESIS, REDUCTION, seed=0)

@@ -10,7 +10,7 @@ from qhealth.errors import InputError
 from qhealth.evaluation.drift import drift
 from qhealth.evaluation.figures import as_table, figures_from
 from qhealth.evaluation.heat.performance import count_performance
-from qhealth.evaluation.heat.resampling import BLOCK_WEEKS, resampled_sums, with_intervals
+from qhealth.evaluation.heat.resampling import BLOCK_WEEKS, Resamples, with_intervals
 from qhealth.evaluation.ranking import Estimate
 from qhealth.features.heat.columns import POP_TOTAL
 from qhealth.models.heat.bundle import CountModel
@@ -52,9 +52,8 @@ def validate_counts(
     measured = count_performance(weeks.assign(events=events)[usable], forecast[usable], resamples, seed)
 
     def mean_of(values: pd.Series) -> Estimate:
-        terms = values.to_numpy(float), np.ones(len(values))
-        total, size = resampled_sums(weeks.loc[values.index], terms, resamples, np.random.default_rng(seed))
-        found = with_intervals({"": total / np.where(size > 0, size, np.nan)})
+        drawn = Resamples(weeks.loc[values.index], resamples, np.random.default_rng(seed))
+        found = with_intervals({"": drawn.mean(values.to_numpy(float))})
         return Estimate(*(found.get(end, np.nan) for end in ("", "_low", "_high")))
 
     summaries = {

@@ -4,32 +4,54 @@ An area errs alike from week to week, and a heatwave strikes all areas at once. 
 independently, whole blocks of weeks: Owen's pigeonhole bootstrap, which errs toward wide intervals.
 """
 
-from collections.abc import Iterable, Mapping
+import math
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
+from scipy.special import xlogy
 
+from qhealth.evaluation.heat.errors import deviances
 from qhealth.features.heat.reduction import Floats
 
 BLOCK_WEEKS = 4
 
 
-def resampled_sums(
-    rows: pd.DataFrame, terms: Iterable[Floats], resamples: int, rng: np.random.Generator
-) -> list[Floats]:
-    """Each term's sum over the rows themselves, then over each resample. `rows` has `area` and `week_start`."""
-    area = pd.factorize(rows["area"])[0]
-    block = pd.factorize(rows["week_start"], sort=True)[0] // BLOCK_WEEKS
-    n_areas, n_blocks = area.max() + 1, block.max() + 1
-    cells = (np.bincount(area * n_blocks + block, term, n_areas * n_blocks).reshape(n_areas, -1) for term in terms)
-    of_area, of_block = (
-        np.vstack([np.ones(n), rng.multinomial(n, np.full(n, 1 / n), resamples)]) for n in (n_areas, n_blocks)
-    )
-    return [((of_area @ cell) * of_block).sum(axis=1) for cell in cells]
+class Resamples:
+    """Each figure is an array: its value on the rows themselves, then on each resample. It may be undefined."""
+
+    def __init__(self, rows: pd.DataFrame, count: int, rng: np.random.Generator) -> None:
+        """`rows` has `area` and `week_start`."""
+        area = pd.factorize(rows["area"])[0]
+        block = pd.factorize(rows["week_start"], sort=True)[0] // BLOCK_WEEKS
+        self._shape = area.max() + 1, block.max() + 1
+        self._cells = np.ravel_multi_index((area, block), self._shape)
+        self._of_area, self._of_block = (
+            np.vstack([np.ones(n), rng.multinomial(n, np.full(n, 1 / n), count)]) for n in self._shape
+        )
+        self._rows = self.sum(np.ones(len(rows)))
+
+    def sum(self, values: Floats) -> Floats:
+        cells = np.bincount(self._cells, values, math.prod(self._shape)).reshape(self._shape)
+        return np.asarray(((self._of_area @ cells) * self._of_block).sum(axis=1))
+
+    def mean(self, values: Floats) -> Floats:
+        return ratio(self.sum(values), self._rows)
+
+    def d2(self, events: Floats, predicted: Floats) -> Floats:
+        """Poisson deviance explained, against each resample's own mean."""
+        null = 2 * (self.sum(xlogy(events, events)) - xlogy(self.sum(events), self.mean(events)))
+        # Of counts that never vary, the null deviance is rounding error.
+        return 1 - ratio(self.sum(deviances(events, predicted)), null * bool(np.ptp(events)))
+
+
+def ratio(numerator: Floats, denominator: Floats) -> Floats:
+    """NaN where the denominator is not positive."""
+    return np.asarray(numerator / np.where(denominator > 0, denominator, np.nan))
 
 
 def with_intervals(figures: Mapping[str, Floats]) -> dict[str, float]:
-    """Each figure of `resampled_sums`, with `_low` and `_high` at 95%. What is undefined is absent."""
+    """Each figure of `Resamples`, with `_low` and `_high` at 95%. What is undefined is absent."""
     metrics = {}
     for name, values in figures.items():
         defined = np.isfinite(values)

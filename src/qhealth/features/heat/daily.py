@@ -17,7 +17,7 @@ MONDAY = 0
 # About two summers. One alone would make its own hottest days the heatwaves, however mild they were.
 MIN_BASELINE_DAYS = 280
 _WARM_MONTHS, _WARM_DAYS_A_YEAR = range(5, 10), 153
-_AREAS_AT_ONCE = 128
+_AREAS_AT_ONCE, _ROWS_AT_ONCE = 128, 1_000_000
 # Today's weight in a running mean, beside 1 for a full history: it only tells where the history is missing.
 _WEIGHT_WITHOUT_HISTORY = 0.01
 
@@ -32,23 +32,37 @@ class Weather:
 
     @classmethod
     def from_table(cls, climate: pd.DataFrame, first_weekday: int = MONDAY) -> Self:
-        first, last = climate["date"].min(), climate["date"].max()
-        start = first - pd.Timedelta(days=(first.day_of_week - first_weekday) % 7)
-        days = pd.date_range(start, periods=((last - start).days // 7 + 1) * 7)
-        rows, areas = pd.factorize(climate["area"])
-        cells = rows * len(days) + day_numbers(climate["date"], start)
-        grids = {}
-        for name in CLIMATE.value_names:
-            grid = np.full(len(areas) * len(days), np.nan, np.float32)
-            grid[cells] = climate[name].to_numpy()
-            grids[name] = grid.reshape(len(areas), len(days))
-        return cls(pd.Index(areas, dtype="str", name="area"), days, grids)
+        days = pd.DatetimeIndex([])
+        if len(climate):
+            first, last = climate["date"].min(), climate["date"].max()
+            start = first - pd.Timedelta(days=(first.day_of_week - first_weekday) % 7)
+            days = pd.date_range(start, periods=((last - start).days // 7 + 1) * 7)
+        areas = pd.Index(climate["area"].unique(), dtype="str", name="area")
+        given = [name for name in CLIMATE.value_names if climate[name].notna().any()]
+        grids = {name: np.full((len(areas), len(days)), np.nan, np.float32) for name in given}
+        for row in range(0, len(climate), _ROWS_AT_ONCE):
+            part = climate[row : row + _ROWS_AT_ONCE]
+            cells = areas.get_indexer(pd.Index(part["area"])) * len(days) + day_numbers(part["date"], days[0])
+            for name, grid in grids.items():
+                grid.ravel()[cells] = part[name].to_numpy()
+        return cls(areas, days, grids)
+
+    def grid(self, name: str) -> Grid:
+        """A variable that no day has takes no memory."""
+        return self.grids.get(name, np.broadcast_to(np.float32(np.nan), (len(self.areas), len(self.days))))
 
     @property
     def tmax(self) -> Grid:
-        return self.grids["tmax_c"]
+        return self.grid("tmax_c")
+
+    @property
+    def known_days(self) -> pd.DatetimeIndex:
+        """Those on which some area has a maximum."""
+        return self.days[~np.isnan(self.tmax).all(axis=0)]
 
     def of(self, areas: pd.Index) -> Self:
+        if areas.equals(self.areas):
+            return self
         rows = self.areas.get_indexer(areas)
         return type(self)(self.areas[rows], self.days, {name: grid[rows] for name, grid in self.grids.items()})
 

@@ -9,11 +9,11 @@ from qhealth.errors import InputError
 from qhealth.features.heat.daily import in_season
 from qhealth.features.heat.harmonise import AreaWeeks, NoAreaError, harmonise
 from qhealth.features.heat.observed import first_weekday
+from qhealth.features.heat.records import Records
 from qhealth.features.heat.reduction import Reduction, usable_features
 from qhealth.features.heat.settings import ReductionSettings, Season, SynthesisSettings, WeatherSettings, YearSettings
 from qhealth.features.heat.similarity import climate_distances
 from qhealth.features.heat.years import baseline_years, split_years
-from qhealth.sources.heat.tables import HeatTables
 
 Target = Literal["observed", "synthesised", "none"]
 
@@ -31,8 +31,8 @@ class Dataset:
 
 
 def build_dataset(
-    us: HeatTables,
-    catalonia: HeatTables,
+    us: Records,
+    catalonia: Records,
     n_states: int,
     years: YearSettings,
     weather: WeatherSettings,
@@ -41,15 +41,15 @@ def build_dataset(
     seed: int,
 ) -> Dataset:
     """Train on the US and predict Catalonia. If only Catalonia has weather, train and test there."""
-    home, away = (us, catalonia) if len(us.climate) else (catalonia, us)
-    if home.climate.empty:
-        raise InputError("None of the files in heat.paths holds daily weather.")
+    home, away = (us, catalonia) if len(us.weather.known_days) else (catalonia, us)
+    if home.weather.known_days.empty:
+        raise InputError("None of the files in heat.paths holds daily weather with a value for tmax_c.")
     report: dict[str, Any] = {}
-    if len(away.climate) and home.observed.empty:
+    if len(away.weather.known_days) and home.observed.empty:
         distances = climate_distances(home, away)
         distances = distances[distances.index.isin(home.events.dropna(subset="events")["region"])]
         if len(distances):
-            home = _in_regions(home, distances.index[:n_states])
+            home = home.in_regions(distances.index[:n_states])
             report["climate_distance_c"] = distances.to_dict()
             report["training_states"] = " ".join(distances.index[:n_states])
 
@@ -59,15 +59,14 @@ def build_dataset(
     parts = {year: part for part, listed in split._asdict().items() for year in listed}
     weeks = harmonise(home, parts, baseline, weather, synthesis, seed)
     weeks = _without_gaps(weeks, ["events"])
-    features = usable_features(weeks.rows, reduce)
-    weeks = _without_gaps(weeks, features)
     weeks.rows["part"] = weeks.rows["year"].map(parts)
+    weeks = _without_gaps(weeks, usable_features(weeks.rows[weeks.rows["part"] == "train"], reduce))
     if empty := [part for part in split._fields if not weeks.rows["events"][weeks.rows["part"] == part].sum()]:
         raise InputError(f"The {empty[0]} years, {report['years'][empty[0]]}, have no event in an area with full data.")
     reduction = Reduction.fit(weeks.rows[weeks.rows["part"] == "train"], reduce)
     countries = [(home, weeks)]
 
-    if latest := sorted(_weather_years(away, weather.season))[-years.catalonia :]:
+    if latest := sorted(_years_in_season(away.weather.known_days, weather.season))[-years.catalonia :]:
         try:
             weeks = harmonise(away, latest, baseline, weather, synthesis, seed, widen_baseline=True)
         except NoAreaError as error:
@@ -76,8 +75,8 @@ def build_dataset(
             weeks = _without_gaps(weeks, list(reduction.scales))
             countries.append((away, replace(weeks, rows=weeks.rows.assign(part="transfer"))))
 
-    for tables, weeks in countries:
-        report[tables.country] = _describe(weeks, reduction)
+    for records, weeks in countries:
+        report[records.country] = _describe(weeks, reduction)
     report["features"] = {
         "used": len(reduction.scales),
         "filtered_out": " ".join(name for name in reduction.scales if name not in reduction.kept),
@@ -85,44 +84,41 @@ def build_dataset(
         "variance_kept": reduction.variance_kept,
     }
     return Dataset(
-        pd.concat([weeks.rows.assign(country=tables.country) for tables, weeks in countries], ignore_index=True),
+        pd.concat([weeks.rows.assign(country=records.country) for records, weeks in countries], ignore_index=True),
         pd.concat([weeks.areas for _, weeks in countries]).pipe(lambda areas: areas[~areas.index.duplicated()]),
         reduction,
         first_weekday(home.observed),
-        {tables.country: _target(tables, weeks.rows) for tables, weeks in countries if len(weeks.rows)},
+        {records.country: _target(records, weeks.rows) for records, weeks in countries if len(weeks.rows)},
         report,
     )
 
 
-def _in_regions(tables: HeatTables, regions: pd.Index) -> HeatTables:
-    """Without the areas of other regions. An area in no known region stays, so that it gets listed."""
-    population = tables.population
-    others = set(population["area"]) - set(population["area"][population["region"].isin(regions)])
-    climate = tables.climate[~tables.climate["area"].isin(others)]
-    return replace(tables, climate=climate, population=population[~population["area"].isin(others)])
-
-
-def _weather_years(tables: HeatTables, season: Season) -> set[int]:
-    days = pd.DatetimeIndex(tables.climate["date"][tables.climate["tmax_c"].notna()].unique())
+def _years_in_season(days: pd.DatetimeIndex, season: Season) -> set[int]:
     return set(days.year[in_season(days, season)].tolist())
 
 
-def _counted_years(tables: HeatTables, season: Season) -> set[int]:
-    if len(tables.observed):
-        days = pd.DatetimeIndex(tables.observed.dropna(subset="events")["date"])
-        counted = set(days.year[in_season(days, season)].tolist())
+def _counted_years(records: Records, season: Season) -> set[int]:
+    if len(records.observed):
+        counted = _years_in_season(pd.DatetimeIndex(records.observed.dropna(subset="events")["date"]), season)
     else:
-        regions = tables.population["region"][tables.population["area"].isin(tables.climate["area"].unique())]
+        regions = records.population["region"][records.population["area"].isin(records.weather.areas)]
         if regions.empty:
-            raise InputError(f"No area of {tables.country} has both weather and a population. Give both tables.")
-        counted = set(tables.events.dropna(subset="events").pipe(lambda t: t["year"][t["region"].isin(regions)]))
-    return counted & _weather_years(tables, season)
+            raise InputError(f"No area of {records.country} has both weather and a population. Give both tables.")
+        counted = set(records.events.dropna(subset="events").pipe(lambda t: t["year"][t["region"].isin(regions)]))
+    if not counted:
+        raise InputError(
+            f"No count of events is given for an area of {records.country} that has weather. "
+            "Give its region's yearly totals, or its own counts by day or week."
+        )
+    return counted & _years_in_season(records.weather.known_days, season)
 
 
 def _without_gaps(weeks: AreaWeeks, names: list[str]) -> AreaWeeks:
     """Drop the rows that lack any of these columns, and list their areas under the first that they lack."""
     gaps = weeks.rows[names].isna()
     incomplete = gaps.any(axis=1)
+    if not incomplete.any():
+        return weeks
     left_out = dict(weeks.left_out)
     remaining = set(weeks.rows["area"][~incomplete])
     for name, areas in weeks.rows["area"][incomplete].groupby(gaps[incomplete].idxmax(axis=1)):
@@ -131,8 +127,8 @@ def _without_gaps(weeks: AreaWeeks, names: list[str]) -> AreaWeeks:
     return AreaWeeks(weeks.rows[~incomplete], weeks.areas, {why: areas for why, areas in left_out.items() if areas})
 
 
-def _target(tables: HeatTables, rows: pd.DataFrame) -> Target:
-    return "none" if rows["events"].isna().all() else "observed" if len(tables.observed) else "synthesised"
+def _target(records: Records, rows: pd.DataFrame) -> Target:
+    return "none" if rows["events"].isna().all() else "observed" if len(records.observed) else "synthesised"
 
 
 def _describe(weeks: AreaWeeks, reduction: Reduction) -> dict[str, Any]:

@@ -8,14 +8,10 @@ from numpy.typing import NDArray
 
 from qhealth.features.heat.daily import Grid, Weather, exposure, in_season, season_gaussian
 from qhealth.features.heat.settings import WeatherSettings
+from qhealth.sources.heat.humidity import saturation_pressure
 from qhealth.sources.heat.tables import FIRST_ICD10_YEAR
 
 HISTORY_DAYS = 28
-
-
-def saturation_pressure(celsius: Grid) -> Grid:
-    """In pascals, by Tetens' formula."""
-    return np.asarray(610.8 * np.exp(17.27 * celsius / (celsius + 237.3)))
 
 
 def weather_weeks(
@@ -47,7 +43,7 @@ def _weeks(weather: Weather, normals: pd.DataFrame, settings: WeatherSettings, e
         return np.where(covered, np.broadcast_to(grid, known.shape).reshape(shape)[area, week].astype(float), np.nan)
 
     tmax, tmin, tmean, vp, rh = (
-        days_of(weather.grids[name]) for name in ("tmax_c", "tmin_c", "tmean_c", "vp_pa", "rh_pct")
+        days_of(weather.grid(name)) for name in ("tmax_c", "tmin_c", "tmean_c", "vp_pa", "rh_pct")
     )
     tmean = np.where(np.isnan(tmean), (tmax + tmin) / 2, tmean)
     saturated = saturation_pressure(tmean)

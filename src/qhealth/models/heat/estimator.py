@@ -3,12 +3,18 @@
 from pathlib import Path
 from typing import ClassVar, NamedTuple, Protocol, Self
 
-from qhealth.features.heat.reduction import Design, Floats
+import pandas as pd
+
+from qhealth.features.heat.reduction import Design, Floats, Reduction
 
 
 class Counts(NamedTuple):
     design: Design
     events: Floats
+
+    @classmethod
+    def of(cls, rows: pd.DataFrame, reduction: Reduction) -> Self:
+        return cls(reduction.transform(rows), rows["events"].to_numpy())
 
     @property
     def rate(self) -> float:

@@ -8,21 +8,23 @@ import pandas as pd
 from qhealth.errors import InputError
 from qhealth.features.heat.new_weeks import new_weeks
 from qhealth.features.heat.weekly import HISTORY_DAYS
+from qhealth.models.folder import opened
 from qhealth.models.heat.description import read_description
-from qhealth.models.manifest import read_manifest
-from qhealth.sources.heat.load import load_heat
+from qhealth.sources.heat.load import SET_ASIDE, load_countries
+from qhealth.sources.heat.merge import concatenate
 from qhealth.sources.heat.tables import CLIMATE, EMPLOYMENT, POPULATION
+from qhealth.sources.table_formats.names import some
 
 _ABOUT_THE_ROW = ["history_days", "humidity_estimated", "population_gap_years", "employment_gap_years"]
-_AREAS_NAMED = 20
 
 
 def extract_weeks(paths: Sequence[Path], folder: Path) -> tuple[pd.DataFrame, list[str]]:
     """The area-weeks of the model's season, and notes on what was left out. The estimator is not loaded."""
-    described, known = read_description(folder, read_manifest(folder))
-    countries = load_heat(paths, "us"), load_heat(paths, "catalonia")
+    with opened(folder) as manifest:
+        described, known = read_description(folder, manifest)
+    countries = load_countries(paths)
     climate, population, employment = (
-        pd.concat([getattr(tables, layout.name) for tables in countries]).drop_duplicates(list(layout.keys))
+        concatenate([getattr(tables, layout.name) for tables in countries])
         for layout in (CLIMATE, POPULATION, EMPLOYMENT)
     )
     if climate.empty:
@@ -30,7 +32,8 @@ def extract_weeks(paths: Sequence[Path], folder: Path) -> tuple[pd.DataFrame, li
     settings, first_weekday = described.preparation.weather, described.preparation.first_weekday
     rows, left_out = new_weeks(climate, population, employment, known, settings, first_weekday)
 
-    notes = [f"No rows for {_some(areas)}: {reason}." for reason, areas in left_out.items()]
+    notes = list(dict.fromkeys(note for tables in countries for note in tables.notes if note.startswith(SET_ASIDE)))
+    notes += [f"No rows for {some(areas)}: {reason}." for reason, areas in left_out.items()]
     if rows.empty:
         raise InputError(" ".join(notes))
     season = settings.season
@@ -42,8 +45,3 @@ def extract_weeks(paths: Sequence[Path], folder: Path) -> tuple[pd.DataFrame, li
         )
     columns = ["area", "week_start", "year", *(column.name for column in described.inputs), *_ABOUT_THE_ROW]
     return rows[columns], notes
-
-
-def _some(areas: list[str]) -> str:
-    more = f" and {len(areas) - _AREAS_NAMED:,} more" if len(areas) > _AREAS_NAMED else ""
-    return ", ".join(areas[:_AREAS_NAMED]) + more

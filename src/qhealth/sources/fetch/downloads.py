@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from qhealth.errors import InputError
 from qhealth.schema import Record
 from qhealth.sources.fetch.client import Check, Client, Request
-from qhealth.sources.heat.load import DOWNLOAD_RECORD, SIMULATED_LABEL
+from qhealth.sources.heat.listing import DOWNLOAD_RECORD, SIMULATED_LABEL
 
 
 class Entry(Record):

@@ -1,6 +1,7 @@
 """Which format a file is in, judged by how it starts."""
 
 import re
+from collections.abc import Sequence
 from enum import Enum, auto
 from pathlib import Path
 
@@ -10,7 +11,10 @@ import pyarrow.parquet
 from qhealth.errors import InputError
 from qhealth.sources.heat.ine import RECORD
 from qhealth.sources.heat.published import UnusableFileError, read_json_text, read_text
-from qhealth.sources.heat.tables import LAYOUTS, Country, Layout
+from qhealth.sources.heat.tables import EVENTS, LAYOUTS, OBSERVED, Country, Layout
+from qhealth.sources.table_formats.names import ROWS_TO_FIND_HEADER_IN, key
+from qhealth.sources.table_formats.origin import Origin
+from qhealth.sources.table_formats.workbook import first_rows
 
 
 class Format(Enum):
@@ -34,6 +38,10 @@ class Format(Enum):
 
 
 _FIVE_YEAR_BANDS = "is a Census file without the count from age 18. Give the cc-est*-agesex file of each state."
+_INE_TABLE = (
+    "is one of INE's published tables, none of which has a row for heat. Give its microdata, or a table of events."
+)
+_INE_TITLE = "Encuesta de morbilidad hospitalaria"
 # Columns that one header has, and the format that they mark or the reason why it is of no use. The first match holds.
 _HEADERS: tuple[tuple[set[str], Format | str], ...] = (
     ({"statefips", "year", "value"}, Format.CDC_EXPORT),
@@ -52,10 +60,7 @@ _HEADERS: tuple[tuple[set[str], Format | str], ...] = (
         "is an open-data table of Idescat's, which has no comarca codes or single years of age. "
         "`qhealth fetch idescat` gets the tables that do.",
     ),
-    (
-        {"sexo", "provincias", "total"},
-        "is one of INE's published tables, none of which has a row for heat. Give its microdata, or a table of events.",
-    ),
+    ({"sexo", "provincias", "total"}, _INE_TABLE),
     (
         {"end_date", "heat_ed_visit_count"},
         "is New York's daily series, which has no county or daily minimum. It serves to check the target synthesis.",
@@ -66,24 +71,33 @@ _JSON_STARTS = (
     (r'\s*\{.*"(tableResult|tableReturnType|legendResult)"', Format.CDC_REPLY),
     (r'\s*\{.*"class"\s*:\s*"dataset"', Format.IDESCAT_DATASET),
 )
-_WORKBOOK = (
-    "is a workbook, which is not read. Save a table of your own as CSV UTF-8; INE's workbooks have no row for heat."
-)
+_WORKBOOKS = (".xlsx", ".xlsm", ".ods")
 
 
-def recognise(path: Path) -> Format | Layout:
-    """A publisher's format or a tidy layout. Any other file is refused with the reason."""
-    if path.suffix.lower() in (".xlsx", ".xls", ".ods"):
-        raise UnusableFileError(path, _WORKBOOK)
-    if path.suffix.lower() == ".parquet":
-        try:
-            return _tidy_layout(path, [_names(",".join(pyarrow.parquet.read_schema(path).names))])
-        except (OSError, pa.ArrowException) as error:
-            raise InputError(f"{path} cannot be read as Parquet: {error}") from error
+def recognise(path: Path) -> Sequence[Format | Layout]:
+    """A publisher's format, or each tidy layout that the file holds. Any other file is refused with the reason."""
+    suffix = path.suffix.lower()
+    if suffix == ".xls":
+        raise UnusableFileError(path, "is an .xls file, which is not read. Save it as .xlsx, or as CSV UTF-8.")
+    if suffix not in (".parquet", *_WORKBOOKS):
+        return _of_text(path)
+    try:
+        rows = first_rows(Origin.of(path)) if suffix in _WORKBOOKS else [pyarrow.parquet.read_schema(path).names]
+    except (OSError, pa.ArrowException) as error:
+        raise InputError(f"{path} cannot be read as a table: {error}") from error
+    if rows and rows[0] and rows[0][0].startswith(_INE_TITLE):
+        raise UnusableFileError(path, _INE_TABLE)
+    forms = _of_headers(path, rows)
+    # The other readers count on the publisher's own text, and most on its file name too.
+    if isinstance(forms[0], Format) and forms[0] is not Format.CDC_EXPORT:
+        raise InputError(f"{path} is a publisher's file that was saved in another format. Give it as it came.")
+    return forms
 
+
+def _of_text(path: Path) -> Sequence[Format | Layout]:
     head = read_text(path, 1 << 15)
     if head.startswith("Latitude:") or "\nyear,yday," in head:
-        return Format.DAYMET
+        return [Format.DAYMET]
     if not head.strip():
         raise UnusableFileError(path, "is empty.")
     if "\0" in head:
@@ -92,40 +106,47 @@ def recognise(path: Path) -> Format | Layout:
         # A reply's keys come in any order.
         text = read_json_text(path)
         if found := next((form for start, form in _JSON_STARTS if re.match(start, text, re.DOTALL)), None):
-            return found
-    lines = head.splitlines()[:50]
+            return [found]
+    lines = head.splitlines()[:ROWS_TO_FIND_HEADER_IN]
     if RECORD.fullmatch(lines[0]):
-        return Format.INE_MICRODATA
+        return [Format.INE_MICRODATA]
     if re.fullmatch(r"\d{5}[\w .]{30,}", lines[0]):
         raise UnusableFileError(path, "has fixed-width records, but not INE's layout of 54 characters, the one known.")
-    headers = [_names(line) for line in lines]
+    return _of_headers(path, [re.split(r"[,;\t|]", line.replace('"', "")) for line in lines])
+
+
+def _of_headers(path: Path, rows: list[list[str]]) -> Sequence[Format | Layout]:
+    """Any of the rows may be a header."""
+    headers = [set(map(key, row)) for row in rows]
     for names, verdict in _HEADERS:
         if any(names <= header for header in headers):
             if isinstance(verdict, str):
                 raise UnusableFileError(path, verdict)
-            return verdict
-    return _tidy_layout(path, headers)
+            return [verdict]
+    whole: list[Layout] = []
+    for header in headers:
+        held = [layout for layout in LAYOUTS if _share_held(layout, header) == 1]
+        # Beside a table of areas, `events` is not a region's total.
+        whole += [layout for layout in held if layout is not EVENTS or len(held) == 1]
+    if whole:
+        return list(dict.fromkeys(whole))
 
-
-def _names(line: str) -> set[str]:
-    return {re.sub(r"[\s_\-]+", "_", name.strip().strip('"').strip()) for name in re.split(r"[,;\t|]", line.lower())}
-
-
-def _tidy_layout(path: Path, headers: list[set[str]]) -> Layout:
-    """The nearest layout that has a column of values here. Its reader then names any column that is missing."""
-    headers = [header | {"date"} if "week_start" in header else header for header in headers]
-    matches = [
-        (len(header & required) / len(required), layout)
-        for layout in LAYOUTS
-        for required in [{*layout.keys, *(column.name for column in layout.values)}]
-        for header in headers
-        if header & (required - set(layout.keys)) and len(header & required) > 1
-    ]
-    if not matches:
+    # The nearest layout's reader will name the columns that are missing.
+    shares = {layout: max((_share_held(layout, header) for header in headers), default=0) for layout in LAYOUTS}
+    if not any(shares.values()):
         raise UnusableFileError(
             path,
             "is in no publisher's format that is known, and has the columns of no tidy table: "
             + "; ".join(f"{one.name} starts {', '.join((*one.keys, one.values[0].name))}" for one in LAYOUTS)
             + ".",
         )
-    return max(matches, key=lambda match: match[0])[1]
+    return [max(shares, key=shares.__getitem__)]
+
+
+def _share_held(layout: Layout, header: set[str]) -> float:
+    """Of the layout's required columns. It takes a column of values, and one more, to count at all."""
+    if layout is OBSERVED and "week_start" in header:
+        header = header | {"date"}
+    values = {column.name for column in layout.values}
+    held = header & {*layout.keys, *values}
+    return len(held) / (len(layout.keys) + len(values)) if held & values and len(held) > 1 else 0

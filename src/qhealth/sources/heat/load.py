@@ -1,8 +1,7 @@
 """A country's tidy tables from any mix of files and folders."""
 
-import glob
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TypeVar
 
@@ -14,11 +13,13 @@ from qhealth.progress import track
 from qhealth.sources.heat import cdc, census, daymet, idescat, ine, meteocat
 from qhealth.sources.heat.formats import Format, recognise
 from qhealth.sources.heat.geography import COMARQUES, STRADDLING
+from qhealth.sources.heat.listing import SIMULATED_LABEL, any_simulated, list_files
 from qhealth.sources.heat.merge import Part, merge
 from qhealth.sources.heat.published import UnusableFileError
 from qhealth.sources.heat.stations import to_comarques
 from qhealth.sources.heat.tables import (
     CLIMATE,
+    COUNTRIES,
     EMPLOYMENT,
     EVENTS,
     LAYOUTS,
@@ -34,22 +35,7 @@ from qhealth.sources.heat.tidy import country_of_events, read_tidy, unknown_coun
 
 Content = TypeVar("Content")
 
-SIMULATED_LABEL = "SIMULATED.txt"
-DOWNLOAD_RECORD = "DOWNLOADS.jsonl"
-
-
-def heat_files(paths: Sequence[Path]) -> list[Path]:
-    """The files named, and those under the folders named, less hidden ones and records of downloads."""
-    files: dict[Path, Path] = {}
-    for path in paths:
-        if not path.exists():
-            raise InputError(f"There is no file or folder {path}.")
-        # Unlike Path.rglob, this follows linked folders and passes over hidden names.
-        found = (path / name for name in glob.glob("**", root_dir=path, recursive=True))  # noqa: PTH207
-        for file in found if path.is_dir() else [path]:
-            if not file.is_dir() and file.name != DOWNLOAD_RECORD:
-                files[file.resolve()] = file
-    return sorted(files.values())
+SET_ASIDE = "Set aside:"
 
 
 def load_heat(paths: Sequence[Path], country: Country, outcome: Outcome = "hospitalizations") -> HeatTables:
@@ -57,19 +43,28 @@ def load_heat(paths: Sequence[Path], country: Country, outcome: Outcome = "hospi
 
     A file of no use is refused if it was named, and set aside with a note if it only lay in a folder.
     """
-    files = [file for file in heat_files(paths) if file.name != SIMULATED_LABEL]
-    loading = _Loading(files, {path.resolve() for path in paths})
-    (_add_us if country == "us" else _add_catalonia)(loading, outcome)
-    _add_tidy(loading, country)
+    (tables,) = load_countries(paths, [country], outcome)
+    return tables
 
-    tables = {layout.name: merge(loading.parts.pop(layout, []), layout, loading.notes) for layout in LAYOUTS}
-    drop_inverted(tables[CLIMATE.name])
-    loading.notes += _gaps(tables, country)
+
+def load_countries(
+    paths: Sequence[Path], countries: Sequence[Country] = COUNTRIES, outcome: Outcome = "hospitalizations"
+) -> list[HeatTables]:
+    """`load_heat` of each country, with each file read once."""
+    files = [file for file in list_files(paths) if file.name != SIMULATED_LABEL]
+    loading = _Loading(files, {path.resolve() for path in paths})
+    own = _own_tables(loading.files, countries)
     # Arrow would otherwise hold on to the gigabytes that a large table's text took.
     pa.default_memory_pool().release_unused()
-    folders = {folder for parent in {file.parent for file in files} for folder in (parent, *parent.resolve().parents)}
-    simulated = any((folder / SIMULATED_LABEL).exists() for folder in folders)
-    return HeatTables(country, simulated=simulated, notes=tuple(loading.notes), **tables)
+    general_notes, loaded = loading.notes, []
+    for country in countries:
+        loading.notes, loading.parts = list(general_notes), own.pop(country)
+        (_add_us if country == "us" else _add_catalonia)(loading, outcome)
+        tables = {layout.name: merge(loading.parts.pop(layout, []), layout, loading.notes) for layout in LAYOUTS}
+        drop_inverted(tables[CLIMATE.name])
+        notes = *loading.notes, *_gaps(tables, country)
+        loaded.append(HeatTables(country, simulated=any_simulated(files), notes=notes, **tables))
+    return loaded
 
 
 def _gaps(tables: dict[str, pd.DataFrame], country: Country) -> Iterator[str]:
@@ -95,8 +90,11 @@ class _Loading:
         self.notes: list[str] = []
         self.parts: dict[Layout, list[Part]] = defaultdict(list)
         self.files: dict[Format | Layout, list[Path]] = defaultdict(list)
-        for path, form in self._each(files, recognise):
-            self.files[form].append(path)
+        for path, forms in self._each(files, recognise):
+            for form in forms:
+                self.files[form].append(path)
+            if len(forms) > 1:
+                self.notes.append(f"{path.name} is read as {' and as '.join(form.name for form in forms)}.")
 
     def read(self, form: Format, reader: Callable[[Path], Content]) -> Iterator[tuple[Path, Content]]:
         files = self.files.get(form, [])
@@ -112,7 +110,7 @@ class _Loading:
             except UnusableFileError as error:
                 if path.resolve() in self.named:
                     raise
-                self.notes.append(f"Set aside: {path.name} {error.reason}")
+                self.notes.append(f"{SET_ASIDE} {path.name} {error.reason}")
 
 
 def _counting(
@@ -188,25 +186,36 @@ def _add_stations(loading: _Loading) -> None:
         loading.parts[CLIMATE].append(Part("Meteocat's stations", to_comarques(readings, stations, loading.notes)))
 
 
-def _add_tidy(loading: _Loading, country: Country) -> None:
-    countries = {form.country for form in loading.files if isinstance(form, Format)}
+def _own_tables(
+    files: Mapping[Format | Layout, list[Path]], countries: Sequence[Country]
+) -> dict[Country, dict[Layout, list[Part]]]:
+    """Each country's rows of the user's tidy tables."""
+    parts: dict[Country, dict[Layout, list[Part]]] = {country: defaultdict(list) for country in COUNTRIES}
+    seen = {form.country for form in files if isinstance(form, Format)}
     for layout in (CLIMATE, POPULATION, EMPLOYMENT, OBSERVED):
-        for path in loading.files.get(layout, []):
-            table = read_tidy(path, layout)
-            catalan = table["area"].isin(COMARQUES)
-            countries |= {"catalonia" if flag else "us" for flag in catalan.unique()}
-            if not (wanted := catalan == (country == "catalonia")).all():
-                table = table[wanted]
-                if layout is CLIMATE:
-                    table = table.assign(area=table["area"].cat.remove_unused_categories())
-            loading.parts[layout].append(Part(path.name, table, own=True))
-    for path in loading.files.get(EVENTS, []):
+        for path in files.get(layout, []):
+            for country, table in _by_country(read_tidy(path, layout)):
+                seen.add(country)
+                parts[country][layout].append(Part(path.name, table, own=True))
+    for path in files.get(EVENTS, []):
         # Codes that fit both countries are taken for the only one that the other files are about.
-        theirs = country_of_events(path) or (None if len(countries) > 1 else next(iter(countries), country))
+        theirs = country_of_events(path) or (None if len(seen) > 1 else next(iter(seen), countries[0]))
         if theirs is None:
             raise unknown_country(path)
-        if theirs == country:
-            loading.parts[EVENTS].append(Part(path.name, read_tidy(path, EVENTS, country), own=True))
+        if theirs in countries:
+            parts[theirs][EVENTS].append(Part(path.name, read_tidy(path, EVENTS, theirs), own=True))
+    return parts
+
+
+def _by_country(table: pd.DataFrame) -> Iterator[tuple[Country, pd.DataFrame]]:
+    catalan = table["area"].isin(COMARQUES)
+    for country, wanted in zip(COUNTRIES, (~catalan, catalan), strict=True):
+        if wanted.all():
+            yield country, table
+        elif wanted.any():
+            rows = table[wanted]
+            is_category = isinstance(rows["area"].dtype, pd.CategoricalDtype)
+            yield country, rows.assign(area=rows["area"].cat.remove_unused_categories()) if is_category else rows
 
 
 def _stack(tables: Iterable[pd.DataFrame]) -> pd.DataFrame | None:

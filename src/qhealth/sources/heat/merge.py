@@ -11,6 +11,8 @@ from pandas.api.types import union_categoricals
 from qhealth.errors import InputError
 from qhealth.sources.heat.tables import Layout
 
+_ROWS_AT_ONCE = 1_000_000
+
 
 @dataclass(frozen=True)
 class Part:
@@ -35,6 +37,12 @@ def row_keys(table: pd.DataFrame, keys: Sequence[str]) -> NDArray[np.int64]:
     return combined
 
 
+def in_order(table: pd.DataFrame, keys: Sequence[str]) -> bool:
+    """Whether the rows are sorted, and no two share their keys."""
+    parts = (table[start : start + _ROWS_AT_ONCE + 1] for start in range(0, len(table), _ROWS_AT_ONCE))
+    return all((np.diff(row_keys(part, keys)) > 0).all() for part in parts)
+
+
 def merge(parts: Sequence[Part], layout: Layout, notes: list[str]) -> pd.DataFrame:
     """Where parts overlap, a user's table wins over a publisher's, and a publisher's later file over an earlier one.
 
@@ -43,10 +51,10 @@ def merge(parts: Sequence[Part], layout: Layout, notes: list[str]) -> pd.DataFra
     parts = sorted((part for part in parts if len(part.table)), key=lambda part: (part.own, part.name))
     if not parts:
         return layout.empty()
-    table = _concatenate([part.table for part in parts])
+    table = concatenate([part.table for part in parts])
     # A part gives an area's whole year, however many regions it splits the area over.
     shared_keys = [key for key in layout.keys if key != "region" or "area" not in layout.keys]
-    if (np.diff(row_keys(table, shared_keys)) > 0).all():
+    if in_order(table, shared_keys):
         return table
 
     keys = row_keys(table, shared_keys)
@@ -60,7 +68,9 @@ def merge(parts: Sequence[Part], layout: Layout, notes: list[str]) -> pd.DataFra
     return table.iloc[order].reset_index(drop=True)
 
 
-def _concatenate(tables: list[pd.DataFrame]) -> pd.DataFrame:
+def concatenate(tables: list[pd.DataFrame]) -> pd.DataFrame:
+    """Tables of one layout. Unlike `pd.concat`, this keeps categories that differ from becoming text."""
+    tables = [table for table in tables if len(table)] or tables[:1]
     if len(tables) == 1:
         return tables[0].reset_index(drop=True)
     columns = {

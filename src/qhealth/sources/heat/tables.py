@@ -1,13 +1,14 @@
 """The tidy tables that every publisher's files are read into, and that users may supply themselves."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Self
 
 import pandas as pd
 
 from qhealth.schema import Column
 
 Country = Literal["us", "catalonia"]
+COUNTRIES: tuple[Country, ...] = ("us", "catalonia")
 Outcome = Literal["hospitalizations", "emergency", "deaths"]
 
 # Hospitals in both countries coded the summer of 2015 in ICD-9, and that of 2016 in ICD-10.
@@ -116,3 +117,7 @@ class HeatTables:
     observed: pd.DataFrame
     simulated: bool = False
     notes: tuple[str, ...] = ()
+
+    @classmethod
+    def empty(cls, country: Country) -> Self:
+        return cls(country, CLIMATE.empty(), POPULATION.empty(), EMPLOYMENT.empty(), EVENTS.empty(), OBSERVED.empty())

@@ -9,13 +9,23 @@ from qhealth.errors import InputError
 from qhealth.schema import Column
 from qhealth.sources.heat import cells
 from qhealth.sources.heat.geography import PROVINCES
-from qhealth.sources.heat.merge import row_keys
-from qhealth.sources.heat.tables import AGES, CLIMATE, COUNTED_MONTHS, EVENTS, OBSERVED, SEXES, Country, Layout
+from qhealth.sources.heat.merge import in_order, row_keys
+from qhealth.sources.heat.tables import (
+    AGES,
+    CLIMATE,
+    COUNTED_MONTHS,
+    COUNTRIES,
+    EVENTS,
+    OBSERVED,
+    SEXES,
+    Country,
+    Layout,
+)
 from qhealth.sources.table_file import TableFile, read_table
 from qhealth.sources.table_values import parse_columns
 
 _KEY_PARSERS = {"area": cells.codes, "region": cells.codes, "year": cells.years, "date": cells.dates}
-_COUNTRY = Column(name="country", kind="category", levels=("us", "catalonia"))
+_COUNTRY = Column(name="country", kind="category", levels=COUNTRIES)
 # Catalonia's other three provinces share their codes with Colorado, Illinois and Massachusetts.
 _ONLY_A_PROVINCE = "43"
 
@@ -42,7 +52,7 @@ def read_tidy(path: Path, layout: Layout, country: Country | None = None) -> pd.
 
 def country_of_events(path: Path) -> Country | None:
     """None if the regions could be states or provinces, and no `country` column says which."""
-    file = read_table(path, ["region"], ["country"])
+    file = read_table(path, ["region", "year", "events"], ["country"])
     if "country" in file.cells:
         named = set(parse_columns(file, [_COUNTRY])["country"].dropna())
         if len(named) > 1:
@@ -125,8 +135,8 @@ def _with_days(file: TableFile, table: pd.DataFrame, date_column: str) -> pd.Dat
 
 def _once_each(file: TableFile, table: pd.DataFrame, layout: Layout, last_key_column: str) -> pd.DataFrame:
     """Sort the rows and drop exact repeats."""
-    keys = row_keys(table, layout.keys)
-    if not (np.diff(keys) > 0).all():
+    if not in_order(table, layout.keys):
+        keys = row_keys(table, layout.keys)
         order = np.argsort(keys, kind="stable")
         table, keys = table.iloc[order], keys[order]
         if (repeats := np.diff(keys, prepend=-1) == 0).any():

@@ -7,12 +7,13 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from qhealth.sources.heat.geography import COMARQUES, STRADDLING
+from qhealth.sources.heat.humidity import saturation_pressure
 from qhealth.sources.heat.idescat import SECTOR_CODES
 from qhealth.sources.heat.meteocat import XEMA_CODES
 from qhealth.sources.heat.tables import FIRST_ICD10_YEAR
 from qhealth.sources.simulated_heat.folder import Folder
 from qhealth.sources.simulated_heat.people import YEARS, People
-from qhealth.sources.simulated_heat.weather import Array, Weather, saturation_pa
+from qhealth.sources.simulated_heat.weather import Array, Weather
 
 _MISSING_DAYS = 2e-3
 # One comarca also has a station on a summit, which the loader should leave out.
@@ -41,7 +42,7 @@ def write_meteocat(folder: Folder, rng: np.random.Generator, areas: pd.DataFrame
             folder.write_table("meteocat", f"cadtep_{number:04}d.txt", days | values, preamble, "\t")
             continue
         tmean = np.round(0.48 * tmax + 0.52 * tmin, 1)
-        humidity = np.minimum(100 * weather.vp_pa[:, column] / saturation_pa(tmean), 100).round()
+        humidity = np.minimum(100 * weather.vp_pa[:, column] / saturation_pressure(tmean), 100).round()
         measured = {"tmax_c": tmax, "tmin_c": tmin, "tmean_c": tmean, "rh_pct": humidity}
         station = f"S{number}"
         stations.append((station, f"Simulated {number}", areas["latitude"][area], round(altitude), int(area)))

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from qhealth.errors import InputError
-from qhealth.sources.heat.load import SIMULATED_LABEL
+from qhealth.sources.heat.listing import SIMULATED_LABEL
 
 _PREFIX = "simulated_"
 

@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from qhealth.sources.heat.humidity import saturation_pressure
+
 Array = NDArray[np.float64]
 
 _WARMEST_DAY = 203
@@ -22,10 +24,6 @@ class Weather:
     tmax_c: Array
     tmin_c: Array
     vp_pa: Array
-
-
-def saturation_pa(celsius: Array) -> Array:
-    return 610.8 * np.exp(17.27 * celsius / (celsius + 237.3))
 
 
 def draw_weather(rng: np.random.Generator, areas: pd.DataFrame, years: range) -> Weather:
@@ -46,7 +44,7 @@ def draw_weather(rng: np.random.Generator, areas: pd.DataFrame, years: range) ->
     tmax = np.minimum(normal + anomaly, 53)
     tmin = tmax - np.maximum(daily_range, 1)
     dew_point = tmin - np.maximum(place["dryness"] * summer * (1 - 0.3 * moisture), 0)
-    return Weather(dates, tmax, tmin, saturation_pa(dew_point))
+    return Weather(dates, tmax, tmin, saturation_pressure(dew_point))
 
 
 def _spatial_mixing(latitude: Array, longitude: Array) -> Array:

@@ -9,10 +9,12 @@ import pandas as pd
 from qhealth.evaluation.heat.curves import predicted_against_observed, residual_distribution
 from qhealth.evaluation.heat.errors import count_metrics
 from qhealth.evaluation.heat.paired import compare
+from qhealth.evaluation.heat.resampling import Resamples
 from qhealth.evaluation.heat.totals import total_errors, yearly_totals
 from qhealth.models.manifest import read_manifest
 from qhealth.progress import say
-from qhealth.studies.heat.files import MODELS, PREDICTIONS, PUBLISHED, ROWS, TARGETS, Targets
+from qhealth.studies.heat.files import MODELS, PREDICTIONS, PUBLISHED, TARGETS, Targets
+from qhealth.studies.heat.tables import HELD_OUT, read_rows
 from qhealth.studies.metrics import write_metrics, write_plot
 from qhealth.studies.stage import Seed, param, run
 
@@ -39,7 +41,7 @@ _MAX_CHARTED_AREAS = 50
 
 def main() -> None:
     targets, published = Targets.read(TARGETS), pd.read_parquet(PUBLISHED)
-    held_out = pd.read_parquet(ROWS).query("part in ['test', 'transfer']").reset_index(drop=True)
+    held_out = read_rows(*HELD_OUT)
     forecasts = {name: pd.read_parquet(PREDICTIONS / f"{name}.parquet") for name in NAMES}
     predicted = pd.DataFrame({name: forecast["predicted"] for name, forecast in forecasts.items()})
     tolerance, resamples = param("heat.tolerance", float), param("heat.bootstrap_samples", int)
@@ -67,9 +69,9 @@ def main() -> None:
             metrics[country][name] = label | count_metrics(events, of[name], tolerance) | {"interval_coverage": covered}
             for plot, curve in _CURVES.items():
                 curves[plot].append(curve(events, of[name]).assign(model=name, country=country, target=target))
-        # A fresh generator for each pair, so that all meet the same resamples.
+        drawn = Resamples(rows, resamples, np.random.default_rng(seed))
         pairs[country] = {"target": label["target"]} | {
-            f"{a}_vs_{b}": compare(rows, of[a], of[b], resamples, np.random.default_rng(seed)) for a, b in PAIRS
+            f"{a}_vs_{b}": compare(events, of[a], of[b], drawn) for a, b in PAIRS
         }
         known = published[published["country"] == country] if target == "synthesised" else None
         totals[country] = _totals(yearly_totals(rows, predicted.loc[rows.index], known))

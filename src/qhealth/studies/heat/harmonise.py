@@ -3,6 +3,7 @@
 import pandas as pd
 
 from qhealth.features.heat.dataset import build_dataset
+from qhealth.features.heat.records import Records
 from qhealth.features.heat.settings import ReductionSettings, SynthesisSettings, WeatherSettings, YearSettings
 from qhealth.models.heat.description import Preparation
 from qhealth.progress import say
@@ -13,7 +14,8 @@ from qhealth.studies.stage import Seed, param, run
 
 
 def main() -> None:
-    source, us, catalonia = TableFacts.read(FACTS).source, read_tables("us"), read_tables("catalonia")
+    source = TableFacts.read(FACTS).source
+    us, catalonia = Records.of(read_tables("us")), Records.of(read_tables("catalonia"))
     weather = param("heat.weather", WeatherSettings)
     dataset = build_dataset(
         us,
@@ -28,7 +30,7 @@ def main() -> None:
     WEEKS.mkdir(exist_ok=True)
     dataset.rows.to_parquet(ROWS, index=False)
     dataset.areas.to_parquet(AREAS)
-    pd.concat([tables.events.assign(country=tables.country) for tables in (us, catalonia)]).to_parquet(PUBLISHED)
+    pd.concat([records.events.assign(country=records.country) for records in (us, catalonia)]).to_parquet(PUBLISHED)
     Targets(source=source, countries=dict(dataset.targets)).write(TARGETS)
     home = dataset.rows["country"].iloc[0]
     Preparation(

@@ -5,8 +5,8 @@ from tempfile import TemporaryDirectory
 
 from qhealth.features.heat.new_york import new_york_tables
 from qhealth.progress import say
-from qhealth.sources.heat.load import load_heat
-from qhealth.sources.heat.tables import LAYOUTS, HeatTables, Outcome
+from qhealth.sources.heat.load import load_countries
+from qhealth.sources.heat.tables import HeatTables, Outcome
 from qhealth.sources.simulated_heat.world import simulate_heat
 from qhealth.studies.heat.params import Source
 from qhealth.studies.heat.tables import FACTS, TableFacts, write_tables
@@ -23,13 +23,9 @@ def main() -> None:
             simulate_heat(Path(scratch), param("seed", Seed))
             paths = [Path(scratch)]
         if source == "nyc":
-            climate, population, employment, events, observed = (layout.empty() for layout in LAYOUTS)
-            countries = (
-                new_york_tables(paths[0]),
-                HeatTables("catalonia", climate, population, employment, events, observed),
-            )
+            countries = [new_york_tables(paths[0]), HeatTables.empty("catalonia")]
         else:
-            countries = load_heat(paths, "us", outcome), load_heat(paths, "catalonia", outcome)
+            countries = load_countries(paths, outcome=outcome)
 
     for tables in countries:
         write_tables(tables)

@@ -11,7 +11,8 @@ from qhealth.models.heat.description import Preparation
 from qhealth.models.heat.estimator import CountEstimator, Counts
 from qhealth.models.manifest import record_performance
 from qhealth.progress import say
-from qhealth.studies.heat.files import AREAS, MODELS, PREDICTIONS, PREPARATION, ROWS
+from qhealth.studies.heat.files import AREAS, MODELS, PREDICTIONS, PREPARATION
+from qhealth.studies.heat.tables import HELD_OUT, read_rows
 
 Fit = Callable[[Counts, Counts], CountEstimator]
 
@@ -21,10 +22,9 @@ def train_models(fits: Mapping[str, Fit], *, side_by_side: bool = False) -> None
 
     Fits may run `side_by_side`, on threads, if they share no random state.
     """
-    preparation, areas, rows = Preparation.read(PREPARATION), pd.read_parquet(AREAS), pd.read_parquet(ROWS)
-    train, validation = rows[rows["part"] == "train"], rows[rows["part"] == "validation"]
-    counts = [Counts(preparation.reduction.transform(part), part["events"].to_numpy()) for part in (train, validation)]
-    held_out = rows[rows["part"].isin(["test", "transfer"])]
+    preparation, areas = Preparation.read(PREPARATION), pd.read_parquet(AREAS)
+    train, validation, held_out = read_rows("train"), read_rows("validation"), read_rows(*HELD_OUT)
+    counts = [Counts.of(rows, preparation.reduction) for rows in (train, validation)]
     test = held_out[held_out["part"] == "test"].dropna(subset="events")
     PREDICTIONS.mkdir(exist_ok=True)
 
