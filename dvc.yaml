@@ -707,13 +707,7 @@ stages:
     deps: [
       data/params.checked,
       # code
-      stage, src/qhealth/errors.py, src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/sources/heat/cdc.py,
-      src/qhealth/sources/heat/cells.py, src/qhealth/sources/heat/census.py, src/qhealth/sources/heat/daymet.py,
-      src/qhealth/sources/heat/formats.py, src/qhealth/sources/heat/geography.py, src/qhealth/sources/heat/idescat.py,
-      src/qhealth/sources/heat/ine.py, src/qhealth/sources/heat/load.py, src/qhealth/sources/heat/merge.py,
-      src/qhealth/sources/heat/meteocat.py, src/qhealth/sources/heat/published.py, src/qhealth/sources/heat/stations.py,
-      src/qhealth/sources/heat/tables.py, src/qhealth/sources/heat/tidy.py, src/qhealth/sources/table_file.py,
-      src/qhealth/sources/table_formats, src/qhealth/sources/table_numbers.py, src/qhealth/sources/table_values.py,
+      stage, src/qhealth/errors.py, src/qhealth/schema.py, src/qhealth/sources/heat/listing.py,
       src/qhealth/studies/heat/files.py, src/qhealth/studies/heat/fingerprint.py, src/qhealth/studies/stage.py,
       src/qhealth/writing.py,
       ]
@@ -747,14 +741,14 @@ stages:
       # code
       stage, src/qhealth/errors.py, src/qhealth/features/heat/columns.py, src/qhealth/features/heat/daily.py,
       src/qhealth/features/heat/dataset.py, src/qhealth/features/heat/harmonise.py,
-      src/qhealth/features/heat/observed.py, src/qhealth/features/heat/people.py,
+      src/qhealth/features/heat/observed.py, src/qhealth/features/heat/people.py, src/qhealth/features/heat/records.py,
       src/qhealth/features/heat/reduction.py, src/qhealth/features/heat/settings.py,
       src/qhealth/features/heat/similarity.py, src/qhealth/features/heat/synthesis.py,
       src/qhealth/features/heat/weekly.py, src/qhealth/features/heat/years.py, src/qhealth/models/heat/description.py,
       src/qhealth/models/manifest.py, src/qhealth/progress.py, src/qhealth/schema.py,
-      src/qhealth/sources/heat/tables.py, src/qhealth/studies/heat/files.py, src/qhealth/studies/heat/harmonise.py,
-      src/qhealth/studies/heat/tables.py, src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py,
-      src/qhealth/writing.py,
+      src/qhealth/sources/heat/humidity.py, src/qhealth/sources/heat/tables.py, src/qhealth/studies/heat/files.py,
+      src/qhealth/studies/heat/harmonise.py, src/qhealth/studies/heat/tables.py, src/qhealth/studies/metrics.py,
+      src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - data/heat/weeks: {remote: restricted}
@@ -774,8 +768,9 @@ stages:
       src/qhealth/models/heat/description.py, src/qhealth/models/heat/estimator.py, src/qhealth/models/heat/interval.py,
       src/qhealth/models/heat/settings.py, src/qhealth/models/lightgbm_trees.py, src/qhealth/models/manifest.py,
       src/qhealth/models/marks.py, src/qhealth/models/settings.py, src/qhealth/progress.py, src/qhealth/schema.py,
-      src/qhealth/studies/heat/files.py, src/qhealth/studies/heat/train.py, src/qhealth/studies/heat/train_classical.py,
-      src/qhealth/studies/stage.py, src/qhealth/writing.py,
+      src/qhealth/sources/heat/tables.py, src/qhealth/studies/heat/files.py, src/qhealth/studies/heat/tables.py,
+      src/qhealth/studies/heat/train.py, src/qhealth/studies/heat/train_classical.py, src/qhealth/studies/stage.py,
+      src/qhealth/writing.py,
       ]
     outs:
       - models/heat/lightgbm: {remote: restricted}
@@ -807,9 +802,9 @@ stages:
       src/qhealth/models/marks.py, src/qhealth/models/network.py, src/qhealth/models/settings.py,
       src/qhealth/models/training.py, src/qhealth/progress.py, src/qhealth/quantum/__init__.py,
       src/qhealth/quantum/circuits.py, src/qhealth/quantum/engine, src/qhealth/quantum/layer.py,
-      src/qhealth/quantum/sequential.py, src/qhealth/schema.py, src/qhealth/studies/heat/files.py,
-      src/qhealth/studies/heat/train.py, src/qhealth/studies/heat/train_qsm.py, src/qhealth/studies/stage.py,
-      src/qhealth/writing.py,
+      src/qhealth/quantum/sequential.py, src/qhealth/schema.py, src/qhealth/sources/heat/tables.py,
+      src/qhealth/studies/heat/files.py, src/qhealth/studies/heat/tables.py, src/qhealth/studies/heat/train.py,
+      src/qhealth/studies/heat/train_qsm.py, src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - models/heat/qsm: {remote: restricted}
@@ -840,8 +835,9 @@ stages:
       src/qhealth/evaluation/heat/totals.py, src/qhealth/features/heat/columns.py,
       src/qhealth/features/heat/reduction.py, src/qhealth/features/heat/settings.py,
       src/qhealth/models/heat/interval.py, src/qhealth/models/manifest.py, src/qhealth/progress.py,
-      src/qhealth/schema.py, src/qhealth/studies/heat/evaluate.py, src/qhealth/studies/heat/files.py,
-      src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py, src/qhealth/writing.py,
+      src/qhealth/schema.py, src/qhealth/sources/heat/tables.py, src/qhealth/studies/heat/evaluate.py,
+      src/qhealth/studies/heat/files.py, src/qhealth/studies/heat/tables.py, src/qhealth/studies/metrics.py,
+      src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - metrics/plots/heat_residuals.csv: {cache: false}
