@@ -103,6 +103,13 @@ def test_a_circuit_without_inputs_is_scored():
     assert_close(EstimatorLayer(layer, AerEstimator())(), layer())
 
 
+def test_further_training_does_not_move_a_scorers_angles():
+    layer = simple_layer()
+    scorer, expected = EstimatorLayer(layer, StatevectorEstimator()), layer(ROWS[:1, :2])
+    layer.weight.data += 1
+    assert_close(scorer(ROWS[:1, :2]), expected)
+
+
 def test_a_whole_model_is_copied_onto_the_estimator():
     shared = simple_layer()
     model = torch.nn.Sequential(

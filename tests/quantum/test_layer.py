@@ -9,7 +9,7 @@ from support.random_circuits import qiskit_expectations, random_case
 from torch.testing import assert_close
 
 from qhealth.quantum.layer import QuantumLayer
-from qhealth.quantum.noise import pauli_noise
+from qhealth.quantum.noise import pauli_noise, pauli_noise_model
 
 FEATURES, ANSATZ = zz_feature_map(3, reps=1), real_amplitudes(3, reps=2)
 OPTIONS = {
@@ -116,6 +116,14 @@ def test_a_copy_carries_on_as_the_original_does(clone, options):
     layer, inputs = build(seed=0, **options), draw(5)
     layer(inputs).sum().backward()
     assert_close(clone(layer)(inputs), layer(inputs), atol=0, rtol=0)
+
+
+def test_a_later_edit_of_the_circuit_or_the_noise_does_not_reach_a_copy():
+    circuit, noise = FEATURES.compose(ANSATZ), pauli_noise_model(0.01)
+    layer = QuantumLayer(circuit, FEATURES.parameters, ANSATZ.parameters, noise=noise, seed=0)
+    circuit.x(0)
+    noise.add_all_qubit_readout_error([[0.9, 0.1], [0.1, 0.9]])
+    assert_close(copy.deepcopy(layer)(draw(5)), layer(draw(5)), atol=0, rtol=0)
 
 
 def test_the_angles_are_the_whole_state():

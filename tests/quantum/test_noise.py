@@ -112,6 +112,20 @@ def test_each_gate_shrinks_z_even_where_gates_could_fuse(gates, build):
     assert simulator.noisy_gates == {"ry": gates}
 
 
+def test_the_icu_model_has_a_tenth_of_its_error_on_one_qubit_gates():
+    circuit = QuantumCircuit(2)
+    circuit.x(0)
+    circuit.cz(0, 1)
+    assert_allclose(Simulator(circuit, noise=depolarizing_noise_model(0.2)).expectations(), [[-0.98 * 0.8, 0.8]])
+
+
+def test_an_error_applies_although_it_is_all_that_touches_one_of_its_qubits():
+    circuit, model = QuantumCircuit(2), aer.NoiseModel()
+    circuit.append(QuantumCircuit(2).to_gate(label="wait"), [0, 1])
+    model.add_all_qubit_quantum_error(aer.depolarizing_error(0.2, 2), "wait")
+    assert_allclose(Simulator(circuit, observables="ZI", noise=model).expectations(), 0.8)
+
+
 def test_full_depolarization_erases_the_input_and_its_gradient():
     simulator = Simulator(one_qubit_circuit(3), [ANGLE], noise=pauli_noise(0.75))
     assert_allclose(simulator.expectations([[0.3], [2]]), 0, atol=1e-12)

@@ -18,7 +18,11 @@ from qiskit_aer.primitives import EstimatorV2 as AerEstimator
 from qiskit_machine_learning.algorithms import NeuralNetworkClassifier, NeuralNetworkRegressor
 from qiskit_machine_learning.circuit.library import raw_feature_vector
 from qiskit_machine_learning.connectors import TorchConnector
-from qiskit_machine_learning.gradients import LinCombEstimatorGradient, SPSAEstimatorGradient
+from qiskit_machine_learning.gradients import (
+    LinCombEstimatorGradient,
+    ParamShiftEstimatorGradient,
+    SPSAEstimatorGradient,
+)
 from qiskit_machine_learning.neural_networks import EstimatorQNN
 from qiskit_machine_learning.optimizers import L_BFGS_B
 from qiskit_machine_learning.primitives import QMLEstimator
@@ -176,6 +180,20 @@ def test_an_exact_gradient_is_replaced_and_any_other_is_run():
         assert_same(fast, slow)
 
 
+@pytest.mark.parametrize(
+    "keywords",
+    [
+        {"estimator": AerEstimator(options={"backend_options": {"method": "matrix_product_state"}})},
+        {"gradient": ParamShiftEstimatorGradient(StatevectorEstimator(default_precision=0.1))},
+        {"gradient": LinCombEstimatorGradient(aer(gate_noise()))},
+    ],
+    ids=["approximate method", "imprecise shifts", "noisy ancilla"],
+)
+def test_what_would_not_give_the_exact_gradient_is_not_stood_in_for(keywords):
+    with pytest.raises(UserWarning, match="cannot stand in"):
+        FastEstimatorQNN(**NETWORK, **keywords).backward(ROWS, WEIGHTS)
+
+
 def test_an_unknown_estimator_is_run_itself():
     class Halving(StatevectorEstimator):
         def _run_pub(self, pub):
@@ -207,6 +225,15 @@ def test_a_laid_out_circuit_gets_the_noise_of_its_physical_qubits():
         noise.add_quantum_error(amplitude_damping_error(0.02 * (qubit + 1)), "sx", [qubit])
     observable = OBSERVABLES[0].apply_layout(circuit.layout)
     assert_same(*both(circuit=circuit, observables=observable, estimator=aer(noise), default_precision=0), ROWS[:1])
+
+
+def test_a_laid_out_circuit_gets_the_readout_errors_of_its_physical_qubits():
+    noise = NoiseModel()
+    for qubit in range(5):
+        noise.add_readout_error(np.eye(2) * (1 - 0.1 * qubit) + 0.05 * qubit, [qubit])
+    network = NETWORK | {"observables": ["IZ", "ZI"], "pass_manager": device(5, [3, 2])}
+    misread, ideal = (FastEstimatorQNN(**network, noise=model).forward(ROWS, WEIGHTS) for model in (noise, None))
+    assert_allclose(misread, ideal * [0.7, 0.8])
 
 
 def test_noise_beside_an_estimator_is_refused():

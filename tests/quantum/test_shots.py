@@ -56,16 +56,21 @@ def test_many_shots_approach_exact_values_and_gradients(seed, noise):
     assert_allclose(np.dstack(sampled.jacobian(*batch)), np.dstack(exact.jacobian(*batch)), atol=1e-3)
 
 
-def test_working_in_pieces_changes_nothing(monkeypatch):
-    case, _ = case_for(0)
-    inputs, weights = case.draw(np.random.default_rng(0), 40)
-    cotangent = np.random.default_rng(1).normal(size=(40, len(case.observables)))
-    monkeypatch.setattr(shift, "_NUMBERS_AT_ONCE", 50_000)
+@pytest.mark.parametrize("own_weights", [False, True])
+def test_working_in_pieces_changes_nothing(own_weights, monkeypatch):
+    (case, _), rng = case_for(0), np.random.default_rng(0)
+    inputs, weights = case.draw(rng, 5)
+    weights = rng.uniform(-1, 1, (5, len(weights))) if own_weights else weights
+    cotangent = rng.normal(size=(5, len(case.observables)))
+    monkeypatch.setattr(shift, "_NUMBERS_AT_ONCE", 0)
     monkeypatch.setattr(shots, "_OUTCOMES_AT_ONCE", 0)
-    monkeypatch.setattr(shots, "_MOST_OUTCOMES", 100)
-    sampled = Simulator(*case, shots=10**12, seed=0).vjp(inputs, weights, cotangent)
-    for got, exact in zip(sampled, Simulator(*case).vjp(inputs, weights, cotangent), strict=True):
-        assert_allclose(got, exact, atol=1e-3)
+    monkeypatch.setattr(shots, "_MOST_OUTCOMES", 24)
+    sampled, exact = (
+        [simulator.expectations(inputs, weights), *simulator.vjp(inputs, weights, cotangent)]
+        for simulator in (Simulator(*case, shots=10**12, seed=0), Simulator(*case))
+    )
+    for got, expected in zip(sampled, exact, strict=True):
+        assert_allclose(got, expected, atol=1e-3)
 
 
 def test_calls_differ_and_runs_repeat():
