@@ -28,6 +28,7 @@ from qhealth.models.heat.interval import fit_dispersion, prediction_interval
 from qhealth.models.heat.qsm import fit_qsm
 from qhealth.models.heat.scoring import score_weeks
 from qhealth.models.heat.settings import QsmSettings
+from qhealth.models.heat.tree_sums import sum_trees
 from qhealth.models.settings import LightGbmSettings
 
 US = made_up_tables()
@@ -100,6 +101,16 @@ def test_an_offset_model_is_never_negative_and_proportional_to_people_and_days(n
 def test_training_repeats_exactly(name, fitted, counts):
     design = counts[1].design
     assert_array_equal(FITS[name](*counts).predict(design), fitted[name].estimator.predict(design))
+
+
+@pytest.mark.parametrize("change", [{}, {"leaves": 16}, {"leaves": 200, "min_leaf": 1}, {"l2": 1e30}], ids=str)
+def test_the_sum_of_trees_over_many_rows_is_lightgbms_to_the_last_bit(change, counts):
+    trees = fit_lightgbm(*counts, "squared", TREES.model_copy(update={"trees": 8} | change), seed=0).trees
+    features = np.random.default_rng(0).normal(size=(20_000, counts[0].design.components.shape[1]))
+    root = trees.booster.dump_model()["tree_info"][0]["tree_structure"]
+    if "threshold" in root:
+        features[::7, root["split_feature"]] = root["threshold"]
+    assert_array_equal(sum_trees(trees, features), trees.booster.predict(features, raw_score=True))
 
 
 def test_poisson_regression_is_statsmodels_with_an_offset(counts):

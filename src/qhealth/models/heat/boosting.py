@@ -10,6 +10,7 @@ import numpy as np
 from qhealth.features.heat.reduction import Design, Floats
 from qhealth.models.heat.estimator import Counts
 from qhealth.models.heat.settings import Loss
+from qhealth.models.heat.tree_sums import sum_trees
 from qhealth.models.lightgbm_trees import Trees, grow_trees
 from qhealth.models.settings import LightGbmSettings
 from qhealth.schema import Record
@@ -37,7 +38,7 @@ class LightGbm:
     link: Link
 
     def predict(self, design: Design) -> Floats:
-        raw = self.trees.logits(self.link.inputs(design))
+        raw = sum_trees(self.trees, self.link.inputs(design))
         if self.link.loss == "poisson":
             return np.asarray(self.link.rate * design.person_weeks * np.exp(raw))
         return np.asarray(raw * design.fraction)

@@ -79,7 +79,11 @@ def _without_withheld(cells: pd.Series) -> pd.Series:
         negative = cells[cells < 0].astype(float)
         fills = negative.round(1).isin([-99.9, -999, -999.9, -9999, -9999.9]) | (negative <= -1e8)
         return cells.mask(fills.reindex(cells.index, fill_value=False)) if fills.any() else cells
-    return cells.mask(plain_text(cells).str.replace("\u2212", "-").str.fullmatch(_WITHHELD))
+    # None starts with a digit, which spares most cells the slow pattern.
+    doubtful = ~cells.astype("str").str.slice(0, 1).str.isdigit().to_numpy()
+    withheld = doubtful.copy()
+    withheld[doubtful] = plain_text(cells[doubtful]).str.replace("\u2212", "-").str.fullmatch(_WITHHELD)
+    return cells.mask(withheld)
 
 
 def _parse_dates(file: TableFile, column: str) -> pd.Series:
