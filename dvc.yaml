@@ -766,11 +766,11 @@ stages:
       src/qhealth/features/heat/reduction.py, src/qhealth/features/heat/settings.py, src/qhealth/models/estimator.py,
       src/qhealth/models/heat/baselines.py, src/qhealth/models/heat/boosting.py, src/qhealth/models/heat/bundle.py,
       src/qhealth/models/heat/description.py, src/qhealth/models/heat/estimator.py, src/qhealth/models/heat/interval.py,
-      src/qhealth/models/heat/settings.py, src/qhealth/models/lightgbm_trees.py, src/qhealth/models/manifest.py,
-      src/qhealth/models/marks.py, src/qhealth/models/settings.py, src/qhealth/progress.py, src/qhealth/schema.py,
-      src/qhealth/sources/heat/tables.py, src/qhealth/studies/heat/files.py, src/qhealth/studies/heat/tables.py,
-      src/qhealth/studies/heat/train.py, src/qhealth/studies/heat/train_classical.py, src/qhealth/studies/stage.py,
-      src/qhealth/writing.py,
+      src/qhealth/models/heat/settings.py, src/qhealth/models/heat/tree_sums.py, src/qhealth/models/lightgbm_trees.py,
+      src/qhealth/models/manifest.py, src/qhealth/models/marks.py, src/qhealth/models/settings.py,
+      src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/sources/heat/tables.py,
+      src/qhealth/studies/heat/files.py, src/qhealth/studies/heat/tables.py, src/qhealth/studies/heat/train.py,
+      src/qhealth/studies/heat/train_classical.py, src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - models/heat/lightgbm: {remote: restricted}
