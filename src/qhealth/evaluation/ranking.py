@@ -29,12 +29,15 @@ class Ranking:
     def __init__(self, outcome: Outcomes, risk: Floats) -> None:
         if outcome.min() == outcome.max():
             raise ValueError("Ranking needs patients with the outcome and patients without it.")
-        distinct, rank = np.unique(-risk, return_inverse=True)
-        self._cells = 2 * rank + outcome
-        self._n_cells = 2 * len(distinct)
+        _, rank = np.unique(-risk, return_inverse=True)
+        # Neighbouring risks that no event has act as one in every curve and area, and most risks are such.
+        has_event = np.bincount(rank, outcome) > 0
+        step = np.r_[0, (has_event[1:] | has_event[:-1]).cumsum()]
+        self._cells = 2 * step[rank] + outcome
+        self._n_cells = 2 * (step[-1] + 1)
 
     def counts(self, rows: NDArray[np.int64] | slice = slice(None)) -> tuple[Floats, Floats]:
-        """Non-events and events at each distinct risk, highest risk first."""
+        """Non-events and events at each step of risk, highest risk first."""
         counts = np.bincount(self._cells[rows], minlength=self._n_cells).astype(float)
         return counts[::2], counts[1::2]
 
@@ -78,9 +81,12 @@ def resampled_rows(
     """
     owner = np.arange(len(outcome)) if patients is None else np.unique(patients, return_inverse=True)[1]
     had_event = np.bincount(owner, outcome) > 0
-    strata = [np.flatnonzero(had_event == label) for label in (0, 1)] if stratified else [np.arange(len(had_event))]
+    strata = [np.flatnonzero(had_event == label) for label in (0, 1)]
     for _ in range(resamples):
-        drawn = np.concatenate([members[rng.integers(len(members), size=len(members))] for members in strata])
+        if stratified:
+            drawn = np.concatenate([members[rng.integers(len(members), size=len(members))] for members in strata])
+        else:
+            drawn = rng.integers(len(had_event), size=len(had_event))
         if patients is not None:
             drawn = np.repeat(np.arange(len(owner)), np.bincount(drawn, minlength=len(had_event))[owner])
         yield drawn

@@ -20,7 +20,8 @@ Predict = Callable[[Matrix], Floats]
 # Beyond each feature alone; every coalition also comes with its complement.
 _COALITIONS_PER_FEATURE = 2
 _MOST_TO_ENUMERATE = 7
-_CELLS_AT_ONCE = 1 << 20
+# Blocks stay in the cache. Larger ones would also be fresh pages from the system each time.
+_CELLS_AT_ONCE = 1 << 17
 
 
 def kernel_shap(
@@ -28,7 +29,7 @@ def kernel_shap(
 ) -> Floats:
     """(rows, features) contributions, which add up to a row's prediction less the mean of its backgrounds'."""
     n_features = int(feature_of_column.max()) + 1
-    total = np.zeros((len(rows), n_features))
+    total, own = np.zeros((len(rows), n_features)), predict(rows)
     for background in backgrounds.swapaxes(0, 1):
         # New coalitions for each draw, so that their errors average out; shared by the rows, so that one solve serves.
         present, weights = _coalitions(n_features, rng)
@@ -38,7 +39,7 @@ def kernel_shap(
         # Weighted least squares, with a Lagrange multiplier that holds the contributions to their sum.
         system = np.pad(weighted @ present, (0, 1), constant_values=1)
         system[-1, -1] = 0
-        total += np.linalg.solve(system, np.vstack([weighted @ gains.T, predict(rows) - base]))[:-1].T
+        total += np.linalg.solve(system, np.vstack([weighted @ gains.T, own - base]))[:-1].T
     return np.asarray(total / backgrounds.shape[1])
 
 
@@ -85,11 +86,15 @@ def _coalitions(n_features: int, rng: np.random.Generator) -> tuple[Mask, Floats
 
 def _predict_mixtures(predict: Predict, rows: Matrix, background: Matrix, from_row: Mask) -> Floats:
     """(rows, coalitions) predictions, given a mask of (rows or 1, coalitions, columns)."""
-    from_row = np.broadcast_to(from_row, (len(rows), *from_row.shape[1:]))
+    # Choosing by bits is exact, and several times quicker than `np.where`, which stumbles over a random mask.
+    dtype = np.result_type(rows, background)
+    own, other = (matrix.astype(dtype).view(f"u{dtype.itemsize}") for matrix in (rows, background))
+    from_row = np.broadcast_to(np.ascontiguousarray(from_row), (len(rows), *from_row.shape[1:]))
     values = np.empty(from_row.shape[:2])
     step = max(1, _CELLS_AT_ONCE // max(1, from_row[0].size))
     for start in range(0, len(rows) if values.size else 0, step):
         block = slice(start, start + step)
-        mixed = np.where(from_row[block], rows[block, None], background[block, None])
-        values[block] = predict(mixed.reshape(-1, rows.shape[1])).reshape(mixed.shape[:2])
+        mixed = from_row[block] * (own[block] ^ other[block])[:, None]
+        mixed ^= other[block, None]
+        values[block] = predict(mixed.view(dtype).reshape(-1, rows.shape[1])).reshape(mixed.shape[:2])
     return values
