@@ -12,6 +12,7 @@ from qhealth.models.optimizers import optimise
 from qhealth.models.phases import phase_range, to_phases
 from qhealth.models.qnn import NoisyCircuit, Qnn, simulator_of
 from qhealth.models.qnn_loss import QnnLoss
+from qhealth.models.qnn_rows import expectations_of
 from qhealth.progress import track
 
 _CURVE_STEPS = 40
@@ -29,13 +30,12 @@ def qnn_loss(
     circuit: NoisyCircuit, design: QnnDesign, inputs: Floats, outcome: Floats, settings: QnnSettings, seed: list[int]
 ) -> QnnLoss:
     # Single precision is faster, and its error is far below that of the shots.
-    simulator = simulator_of(circuit).astype(np.float32 if settings.shots else np.float64)
-    distinct, row = np.unique(inputs.astype(simulator.dtype), axis=0, return_inverse=True)
+    distinct, row = np.unique(inputs.astype(np.float32 if settings.shots else np.float64), axis=0, return_inverse=True)
     return QnnLoss(
-        lambda angles: simulator.expectations(distinct, angles)[:, 0].astype(float),
+        expectations_of(circuit, distinct),
         row,
         outcome,
-        n_angles=len(simulator.weight_params),
+        n_angles=len(simulator_of(circuit).weight_params),
         fitted_link=design.fitted_link,
         calibration_weight=settings.calibration_weight if design.calibration_aware else 0,
         shots=settings.shots,

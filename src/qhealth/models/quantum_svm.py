@@ -12,6 +12,7 @@ from qhealth.models.calibration import Platt
 from qhealth.models.estimator import Estimator, Features, Floats, Rows
 from qhealth.models.phases import phase_range, to_phases
 from qhealth.models.tuning import tuned
+from qhealth.quantum.engine.simulator import Simulator
 from qhealth.quantum.fidelity import FastFidelityKernel
 from qhealth.quantum.leak_circuits import leak_feature_map
 
@@ -19,6 +20,12 @@ from qhealth.quantum.leak_circuits import leak_feature_map
 @cache
 def _kernel(n_qubits: int) -> FastFidelityKernel:
     return FastFidelityKernel(feature_map=leak_feature_map(n_qubits))
+
+
+@cache
+def _simulator(n_qubits: int) -> Simulator:
+    feature_map = leak_feature_map(n_qubits)
+    return Simulator(feature_map, feature_map.parameters)
 
 
 @dataclass(frozen=True)
@@ -31,8 +38,11 @@ class QuantumSvm(ArrayEstimator):
     intercept: Floats
 
     def logits(self, features: Features) -> Floats:
+        """The weighted fidelities to the support vectors add up to one observable, so a row need not meet each."""
         distinct, row = np.unique(to_phases(features, self.phases), axis=0, return_inverse=True)
-        return np.asarray(_kernel(self.support.shape[1])(distinct, self.support) @ self.weights + self.intercept)[row]
+        own, support = map(_simulator(self.support.shape[1]).states, (distinct, self.support))
+        observable = (support.conj().T * self.weights) @ support
+        return np.asarray((own @ observable * own.conj()).real.sum(axis=1) + self.intercept)[row]
 
     def sizes(self) -> dict[str, int]:
         return {"qubits": self.support.shape[1], "support_vectors": len(self.support)}
