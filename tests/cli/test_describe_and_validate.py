@@ -12,7 +12,7 @@ from support.fitted import fitted, prepared
 from support.patients import INPUTS
 from support.stage_code import ROOT
 
-from qhealth.evaluation.performance import risk_performance
+from qhealth.evaluation.summary import risk_performance
 from qhealth.models.manifest import record_performance
 
 LEAK = ROOT / "tests/leak/format_1"

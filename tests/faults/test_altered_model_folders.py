@@ -5,8 +5,10 @@ import json
 import os
 import pickle
 import shutil
+import sys
 
 import pytest
+from safetensors.numpy import load_file, save
 from support.stored_models import STORED
 
 from qhealth.errors import InputError
@@ -44,12 +46,32 @@ def test_a_pickle_in_place_of_any_file_is_refused_and_not_run(name, tmp_path):
     assert ran.exists()
 
 
+@pytest.mark.parametrize("name", STORED)
+def test_a_manifest_can_name_no_code_to_import(name, tmp_path):
+    manifest = shutil.copytree(STORED[name], tmp_path / "model") / "manifest.json"
+    manifest.write_text(json.dumps(json.loads(manifest.read_bytes()) | {"estimator": "this:s"}))
+    with pytest.raises(InputError, match="which this release lacks"):
+        load_model(manifest.parent)
+    assert "this" not in sys.modules
+
+
+@pytest.mark.parametrize("array", ["slopes", "donor_predictions", "donor_values"])
+def test_the_imputer_is_not_led_outside_its_arrays(array, tmp_path):
+    folder = shutil.copytree(STORED["logistic"], tmp_path / "model")
+    arrays = load_file(folder / "preprocessing.safetensors")
+    alter(folder, "preprocessing.safetensors", save(arrays | {array: arrays[array][:1]}))
+    with pytest.raises(InputError, match="is damaged"):
+        load_model(folder)
+
+
 @pytest.mark.parametrize(
     ("name", "file", "change"),
     [
         ("qnn_su2_cma", "qnn.json", {"qubits": 2000}),
         ("qnn_su2_cma", "qnn.json", {"depth": 10**9}),
         ("hqml", "architecture.json", {"qubits": 2000}),
+        ("hqml", "architecture.json", {"depth": 10**9}),
+        ("hybrid", "architecture.json", {"qubits": 2000}),
     ],
 )
 def test_a_circuit_past_the_limits_is_refused_before_it_is_built(name, file, change, tmp_path):

@@ -22,11 +22,13 @@ from qhealth.models.leak_settings import QNNS, QnnSettings
 from qhealth.models.linear import Linear
 from qhealth.models.optimizers import optimise
 from qhealth.models.phases import phase_range, to_phases
-from qhealth.models.qnn import NoisyCircuit, Qnn, sampled
+from qhealth.models.qnn import NoisyCircuit, Qnn, sampled, simulator_of
 from qhealth.models.qnn_loss import calibration_error
+from qhealth.models.qnn_rows import expectations_of
 from qhealth.models.qnn_training import fit_qnn, qnn_loss
 from qhealth.models.quantum_svm import fit_quantum_svm
 from qhealth.models.tuning import tuned
+from qhealth.quantum.engine.simulator import Simulator
 from qhealth.quantum.leak_circuits import leak_ansatz
 
 SETTINGS = QnnSettings(gate_error=0.05, shots=1024, number_span=0.25, evaluations=500, calibration_weight=1)
@@ -78,6 +80,23 @@ def test_a_folder_of_the_first_format_scores_as_aer_does(ansatz, tmp_path):
     z = np.array([result.data(row)["expectation_value"] for row in range(16)])
     assert np.ptp(z) > 0.01
     assert_allclose(Qnn.load(tmp_path).logits(rows), 2 * z - 1, atol=1e-10)
+
+
+@pytest.mark.parametrize(("gate_error", "dtype", "tolerance"), [(0.05, np.float32, 1e-5), (0, np.float64, 1e-8)])
+def test_many_rows_follow_from_a_few_simulated_ones(gate_error, dtype, tolerance, monkeypatch):
+    rng, circuit = (
+        np.random.default_rng(0),
+        NoisyCircuit(ansatz="efficient_su2", qubits=3, depth=2, gate_error=gate_error),
+    )
+    rows, angles = np.c_[rng.random((600, 2)) / 4, rng.integers(2, size=600)], rng.normal(size=18)
+    expected, ours = (
+        simulator_of(circuit).expectations(rows, angles)[:, 0],
+        expectations_of(circuit, rows.astype(dtype)),
+    )
+    simulated, simulate = [], Simulator.expectations
+    monkeypatch.setattr(Simulator, "expectations", lambda *given: simulated.append(len(given[1])) or simulate(*given))
+    assert_allclose(ours(angles), expected, atol=tolerance)
+    assert 0 < sum(simulated) <= 4**3
 
 
 def test_each_patient_gets_shots_of_their_own():
@@ -158,6 +177,7 @@ def test_margins_are_scikit_learns_up_to_a_line(mixed):
         assert_allclose(expit(ours.logits(features)).mean(), outcome.mean(), atol=0.01)
 
 
-def test_tuning_picks_the_least_held_out_loss(train):
-    grid = [lambda _, slope=slope: Linear(np.array([slope, -1.0]), np.array([-2.5])) for slope in (-3, 3, 30)]
+@pytest.mark.filterwarnings("ignore:invalid value")
+def test_tuning_picks_the_least_held_out_loss_and_never_one_that_is_no_number(train):
+    grid = [lambda _, slope=slope: Linear(np.array([slope, -1.0]), np.array([-2.5])) for slope in (-3, np.nan, 3, 30)]
     assert tuned(grid, train, 3, 0).slopes[0] == 3

@@ -7,12 +7,13 @@ from qiskit_aer import AerSimulator
 from support import fitted
 
 from qhealth.errors import InputError
+from qhealth.features.ranks import auroc
 from qhealth.models.encoder import EncoderArchitecture
 from qhealth.models.estimator import Rows
 from qhealth.models.hqml import Hqml, HqmlArchitecture
 from qhealth.models.quantum_only import fit_quantum_only
 from qhealth.models.settings import CircuitSettings, Device, QuantumOnlySettings
-from qhealth.models.training import auroc, reproducibly
+from qhealth.models.training import reproducibly
 from qhealth.quantum.circuits import icu_circuit, input_gain
 from qhealth.quantum.engine.simulator import Simulator
 from qhealth.quantum.noise import depolarizing_noise_model

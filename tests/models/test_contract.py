@@ -1,14 +1,11 @@
 """What every model promises."""
 
-import json
-
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 from support.fitted import FITS, fitted
 
-from qhealth.errors import InputError
 from qhealth.models.bundle import RiskModel
 
 every_model = pytest.mark.parametrize("name", FITS)
@@ -42,28 +39,3 @@ def test_a_saved_folder_gives_the_same_scores_and_holds_no_pickle(name, made_up_
     suffixes = {path.suffix for path in (tmp_path / name).rglob("*") if path.is_file()}
     assert suffixes <= {".json", ".safetensors", ".txt", ".ubj"}
     assert_array_equal(RiskModel.load(tmp_path / name).risk(made_up_cohort), fitted(name).risk(made_up_cohort))
-
-
-def edit_manifest(**changes):
-    def edit(folder):
-        path = folder / "manifest.json"
-        path.write_text(json.dumps(json.loads(path.read_text()) | changes))
-
-    return edit
-
-
-@pytest.mark.parametrize(
-    ("damage", "message"),
-    [
-        (lambda folder: (folder / "manifest.json").unlink(), "is not a model folder"),
-        (lambda folder: (folder / "manifest.json").write_text("{"), "manifest.json is damaged"),
-        (lambda folder: (folder / "linear.safetensors").write_bytes(b""), "linear.safetensors is missing or damaged"),
-        (edit_manifest(format_version=2, novelty=1), "format version 2.*Upgrade"),
-        (edit_manifest(estimator="os:system"), "'os:system' model, which this release lacks"),
-    ],
-)
-def test_a_bad_folder_is_refused(damage, message, tmp_path):
-    fitted("logistic").save(tmp_path / "model")
-    damage(tmp_path / "model")
-    with pytest.raises(InputError, match=message):
-        RiskModel.load(tmp_path / "model")

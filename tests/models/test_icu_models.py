@@ -8,14 +8,13 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics import roc_auc_score, roc_curve
 from support import fitted
 
-from qhealth.errors import InputError
 from qhealth.models.calibration import Platt, youden_threshold
-from qhealth.models.dnn import Dnn, DnnArchitecture, fit_dnn
+from qhealth.models.dnn import Dnn, DnnArchitecture
 from qhealth.models.encoder import EncoderArchitecture, pretrain_encoder
 from qhealth.models.estimator import Rows
 from qhealth.models.forest import fit_forest
 from qhealth.models.hqml import Hqml, HqmlArchitecture, fit_hqml
-from qhealth.models.settings import CircuitSettings, DnnSettings, ForestSettings, HqmlSettings
+from qhealth.models.settings import CircuitSettings, ForestSettings, HqmlSettings
 from qhealth.quantum.circuits import icu_circuit
 
 
@@ -72,12 +71,6 @@ def test_the_input_scale_is_chosen_on_validation_rows_and_the_seed_decides_the_r
 
 def test_a_last_batch_of_one_row_does_not_stop_batch_normalisation(rows):
     assert pretrain_encoder(rows[0].features[:257], rows[1].features, fitted.ENCODER, 0)[1] > 0
-
-
-def test_a_diverging_loss_is_an_error(rows):
-    recipe = fitted.RECIPE.model_copy(update={"learning_rate": 1e30})
-    with pytest.raises(InputError, match="Lower the learning rate"):
-        fit_dnn(*rows, DnnSettings(hidden=[8], dropout=0), recipe, 0)
 
 
 def test_the_stored_forest_votes_as_scikit_learn_does(rows):

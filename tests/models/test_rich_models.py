@@ -1,5 +1,3 @@
-import json
-
 import numpy as np
 import pytest
 import torch
@@ -9,9 +7,7 @@ from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 from support import fitted
 
-from qhealth.errors import InputError
 from qhealth.models.boosting import fit_xgboost_rich
-from qhealth.models.bundle import RiskModel
 from qhealth.models.ensemble import Stack
 from qhealth.models.hybrid import Hybrid, fit_hybrid
 from qhealth.models.random_boosting import fit_random_boosting
@@ -77,11 +73,3 @@ def test_the_stack_runs_from_logistic_regression_to_an_even_mean_and_has_no_nega
     assert_allclose([*free.weights.values(), free.intercept], [*theirs.coef_[0], 0, *theirs.intercept_], atol=1e-4)
     even = Stack.fit(logits, outcome, EnsembleSettings(evenness=1e6))
     assert np.ptp(list(even.weights.values())) < 1e-3 < even.weights["a"]
-
-
-def test_an_ensembles_folder_guards_its_members_files(tmp_path):
-    fitted.fitted("ensemble").save(folder := tmp_path / "model")
-    assert set(json.loads((folder / "stack.json").read_text())["estimators"]) == set(fitted.MEMBERS)
-    (folder / "xgboost_rich/booster.ubj").write_bytes(b"")
-    with pytest.raises(InputError, match=r"booster\.ubj is missing or damaged"):
-        RiskModel.load(folder)

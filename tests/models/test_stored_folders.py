@@ -9,10 +9,14 @@ from numpy.testing import assert_allclose
 from qhealth.models.bundle import RiskModel
 from qhealth.models.scoring import score_file
 
-STORED = Path(__file__).with_name("format_1")
-RISKS = pd.read_csv(STORED / "risks.csv")
+FOLDERS = [
+    risks.with_name(name)
+    for risks in sorted(Path(__file__).parents[1].glob("*/format_1/risks.csv"))
+    for name in pd.read_csv(risks).columns
+]
 
 
-@pytest.mark.parametrize("name", RISKS.columns)
-def test_a_folder_of_format_1_gives_its_scores(name):
-    assert_allclose(score_file(RiskModel.load(STORED / name), STORED / "rows.csv")["risk"], RISKS[name], atol=1e-6)
+@pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
+def test_a_folder_of_format_1_gives_its_scores(folder):
+    scores = score_file(RiskModel.load(folder), folder.with_name("rows.csv"))
+    assert_allclose(scores["risk"], pd.read_csv(folder.with_name("risks.csv"))[folder.name], atol=1e-6)

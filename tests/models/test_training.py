@@ -7,13 +7,14 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.metrics import roc_auc_score
 from support import fitted
 
+from qhealth.features.ranks import auroc
 from qhealth.models.adam import Adam
 from qhealth.models.boosting import fit_xgboost
 from qhealth.models.encoder import EncoderArchitecture
 from qhealth.models.hqml import Hqml, HqmlArchitecture
 from qhealth.models.imbalance import focal_objective, loss_slopes, rebalanced
 from qhealth.models.network import Dropout
-from qhealth.models.training import auroc, reproducibly
+from qhealth.models.training import reproducibly
 
 
 def focal_loss(logits, outcome, focus):

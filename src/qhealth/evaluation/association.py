@@ -1,11 +1,10 @@
 """Whether a factor goes with the outcome, from their 2x2 table."""
 
-from statistics import NormalDist
-
 import numpy as np
 from numpy.typing import NDArray
 from scipy.stats import chi2_contingency, fisher_exact
 
+from qhealth.evaluation.means import Z
 from qhealth.evaluation.ranking import Outcomes
 
 
@@ -22,7 +21,7 @@ def association(counts: NDArray[np.int64]) -> dict[str, float]:
     cells = counts + 0.5 * (counts == 0).any()
     events, patients = cells[:, 0], cells.sum(axis=1)
     ratio = events[0] / patients[0] / (events[1] / patients[1])
-    margin = np.exp(NormalDist().inv_cdf(0.975) * np.sqrt((1 / events - 1 / patients).sum()))
+    margin = np.exp(Z * np.sqrt((1 / events - 1 / patients).sum()))
     testable = counts.sum(axis=0).all() and counts.sum(axis=1).all()
     return {
         "relative_risk": ratio,

@@ -8,6 +8,7 @@ from scipy.special import expit, logit
 
 from qhealth.evaluation.means import Comparison, against_zero, around, standard_error
 from qhealth.evaluation.ranking import Estimate, Floats, Outcomes, Patients
+from qhealth.features.ranks import shares_below
 
 
 def auroc(outcome: Outcomes, risk: Floats, patients: Patients = None) -> Estimate:
@@ -50,11 +51,6 @@ def _compare(outcome: Outcomes, gains: Floats, patients: Patients) -> Comparison
 def _placements(outcome: Outcomes, risk: Floats) -> Floats:
     """For each row, the share of the other outcome's rows that it is ranked rightly against. A tie counts as half."""
     event, placements = outcome == 1, np.empty(len(risk))
-    placements[event] = _share_below(risk[event], risk[~event])
-    placements[~event] = 1 - _share_below(risk[~event], risk[event])
+    placements[event] = shares_below(risk[event], risk[~event])
+    placements[~event] = 1 - shares_below(risk[~event], risk[event])
     return placements
-
-
-def _share_below(risks: Floats, others: Floats) -> Floats:
-    ordered = np.sort(others)
-    return (np.searchsorted(ordered, risks, "left") + np.searchsorted(ordered, risks, "right")) / (2 * len(others))

@@ -5,10 +5,10 @@ from itertools import chain
 import numpy as np
 from scipy.stats import t as student
 
+from qhealth.evaluation.means import LEVEL
 from qhealth.evaluation.ranking import Floats, Outcomes, Patients, Ranking, resampled_rows
 
 SCORES = ("auroc", "auprc", "brier")
-LEVEL = 0.05
 
 
 def resampled_scores(outcome: Outcomes, risk: Floats, resamples: int, seed: int, patients: Patients = None) -> Floats:

@@ -9,6 +9,9 @@ from numpy.typing import NDArray
 from qhealth.errors import InputError
 from qhealth.schema import Column, Record
 
+# A variance is a mean of squares, which must neither overflow nor round to zero.
+_NARROWEST, _WIDEST = 1e-100, 1e101
+
 
 class Feature(Record):
     """One column of the matrix: a number, a flag, or the indicator of one level of a category."""
@@ -23,7 +26,14 @@ def usable_features(
     """The features that vary in `table` and that at most this share of its rows lack, and their values."""
     candidates = [Feature(column=column.name, level=level) for column in inputs for level in column.levels or [None]]
     encoded = pd.DataFrame(encode(table, candidates))
-    usable = (encoded.max() > encoded.min()) & (encoded.isna().mean() <= max_missing)
+    spans = encoded.max() - encoded.min()
+    usable = (spans > 0) & (encoded.isna().mean() <= max_missing)
+    for feature, span, keep in zip(candidates, spans, usable, strict=True):
+        if keep and not _NARROWEST <= span <= _WIDEST:
+            raise InputError(
+                f"The values of {feature.column} span {span:.0e}, and a column can be scaled only if they span "
+                f"{_NARROWEST:.0e} to {_WIDEST:.0e}. Give it in another unit."
+            )
     features = tuple(feature for feature, keep in zip(candidates, usable, strict=True) if keep)
     if not features:
         names = ", ".join(column.name for column in inputs)

@@ -5,7 +5,7 @@ import pandas as pd
 from sklearn.model_selection import StratifiedKFold, train_test_split
 
 from qhealth.errors import InputError
-from qhealth.features.split import MIN_PATIENTS_PER_OUTCOME
+from qhealth.features.split import MIN_PATIENTS_PER_OUTCOME, patient_outcomes
 
 
 def fold_parts(patients: pd.Series, outcome: pd.Series, folds: int, validation: float, seed: int) -> list[pd.Series]:
@@ -13,7 +13,7 @@ def fold_parts(patients: pd.Series, outcome: pd.Series, folds: int, validation: 
 
     Each row is a test row once. `validation` is the share of the others that stops training and calibrates, or 0.
     """
-    had_event = outcome.groupby(patients).max().astype(bool)
+    had_event = patient_outcomes(patients, outcome)
     rarer = min(had_event.sum(), (~had_event).sum())
     smallest_share = min(validation, 1 - validation) or 1
     if min(rarer // folds, rarer * (1 - 1 / folds) * smallest_share) < MIN_PATIENTS_PER_OUTCOME:

@@ -35,6 +35,13 @@ class Mice:
     donor_values: Floats  # the median of each donor's neighbours
     iterations: int
 
+    def __post_init__(self) -> None:
+        """The arrays may come from a file, and the kernels check no index."""
+        width, pool = len(self.centre), self.donor_values.shape[-1]
+        shapes = [each.shape for each in (self.scale, self.slopes, self.donor_predictions, self.donor_values)]
+        if shapes != [(width,), (width, width), (width, pool), (width, pool)]:
+            raise ValueError(f"The imputer's arrays do not fit together: {shapes}.")
+
     @classmethod
     def fit(cls, rows: Floats, iterations: int, donors: int, rng: np.random.Generator) -> Self:
         """Learn from rows in which NaN is missing. Each column needs two distinct values."""

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from safetensors.numpy import load_file, save
 
 from qhealth.features.encoding import Feature, encode, inputs_of, usable_features
+from qhealth.features.ranks import shares_below
 from qhealth.schema import Column, Record
 
 Floats = NDArray[np.float64]
@@ -88,5 +89,4 @@ def _normal_scores(values: Floats) -> tuple[Floats, Floats]:
     known = np.sort(values[~np.isnan(values)])
     knots = known[(_SHARES * len(known)).astype(int)]
     knots[[0, -1]] = known[[0, -1]]
-    ranks = (np.searchsorted(known, knots, "left") + np.searchsorted(known, knots, "right")) / (2 * len(known))
-    return knots, np.array([_NORMAL.inv_cdf(rank) for rank in ranks])
+    return knots, np.array([_NORMAL.inv_cdf(rank) for rank in shares_below(knots, known)])

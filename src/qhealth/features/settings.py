@@ -2,8 +2,9 @@
 
 from typing import Annotated, Self
 
-from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
+from pydantic import Field, model_validator
 
+from qhealth.limits import Count, CountOrZero, Positive
 from qhealth.schema import Record
 
 Share = Annotated[float, Field(gt=0, lt=1)]
@@ -22,6 +23,6 @@ class SplitSettings(Record):
 
 class PreprocessSettings(Record):
     max_missing: Annotated[float, Field(ge=0, le=1)]
-    mice_iterations: NonNegativeInt
-    mice_donors: PositiveInt
-    winsorize_sd: PositiveFloat
+    mice_iterations: CountOrZero
+    mice_donors: Count
+    winsorize_sd: Positive

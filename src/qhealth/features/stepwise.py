@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from sklearn.linear_model import LogisticRegression
 
 from qhealth.errors import InputError
-from qhealth.features.encoding import Feature
+from qhealth.features.encoding import Feature, inputs_of
 from qhealth.features.preprocess import Preprocessor
 from qhealth.features.settings import PreprocessSettings
 from qhealth.schema import Column
@@ -70,7 +70,7 @@ def select_factors(
     features, imputer = tuple(whole.features[index] for index in kept), whole.imputer
     return replace(
         whole,
-        inputs=tuple(column for column in whole.inputs if any(column.name == each.column for each in features)),
+        inputs=inputs_of(features, whole.inputs),
         features=features,
         imputer=replace(
             imputer,

@@ -10,12 +10,12 @@ import torch
 from torch import Tensor, nn
 
 from qhealth.errors import InputError
+from qhealth.features.ranks import Reals
 from qhealth.models.device import SimulatedDevice
 from qhealth.models.estimator import Features, Floats, Rows
-from qhealth.models.imbalance import Reals
 from qhealth.models.network import Network
 from qhealth.models.readout import DenseReadout, LastQubitReadout
-from qhealth.models.settings import CircuitDesign, CircuitSettings, Recipe
+from qhealth.models.settings import CircuitDesign, CircuitSettings, Depth, Recipe
 from qhealth.models.training import Backpropagate, repeated, reproducibly, train_classifier
 from qhealth.quantum.circuits import icu_circuit, input_gain
 from qhealth.quantum.engine.program import Wanted
@@ -24,7 +24,7 @@ from qhealth.quantum.layer import QuantumLayer
 
 
 class CircuitArchitecture(CircuitDesign):
-    depth: int
+    depth: Depth
     # Of the random feature map, and of the shots.
     seed: int = 0
 

@@ -1,26 +1,24 @@
 """A random forest, grown by scikit-learn and kept as plain arrays, which any later release can read."""
 
 from dataclasses import dataclass
-from pathlib import Path
-from typing import ClassVar, Self
+from typing import ClassVar
 
 import numba
 import numpy as np
 from numpy.typing import NDArray
-from safetensors.numpy import load_file, save
 
+from qhealth.models.arrays import ArrayEstimator
 from qhealth.models.estimator import Features, Floats, Rows
 from qhealth.models.settings import ForestSettings
 from qhealth.progress import track
 
-_FILE = "forest.safetensors"
 _TREES_A_STEP = 50
 
 Indices = NDArray[np.int32]
 
 
 @dataclass(frozen=True)
-class Forest:
+class Forest(ArrayEstimator):
     """All trees' nodes, depth first: a split's left child is the next node.
 
     At a split `value` is the threshold. At a leaf `right` is negative, and `value` is the share of events.
@@ -41,13 +39,6 @@ class Forest:
 
     def sizes(self) -> dict[str, int]:
         return {"trees": len(self.roots)}
-
-    def save(self, folder: Path) -> None:
-        (folder / _FILE).write_bytes(save(vars(self)))
-
-    @classmethod
-    def load(cls, folder: Path) -> Self:
-        return cls(**load_file(folder / _FILE))
 
 
 def fit_forest(train: Rows, settings: ForestSettings, seed: int) -> Forest:

@@ -8,6 +8,7 @@ from qhealth.models.committee import Committee, train_committee
 from qhealth.models.estimator import Rows, Stop
 from qhealth.models.network import Dropout
 from qhealth.models.rich_settings import HybridSettings
+from qhealth.models.settings import Depth, Qubits
 from qhealth.models.training import reproducibly
 from qhealth.quantum.circuits import icu_circuit
 from qhealth.quantum.layer import QuantumLayer
@@ -43,9 +44,9 @@ class HybridArchitecture(Record):
     features: int
     members: int
     hidden: int
-    qubits: int
+    qubits: Qubits
     uploads: int
-    depth: int
+    depth: Depth
     quantum: bool
     input_dropout: float
     dropout: float

@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from qhealth.features.ranks import Reals
 from qhealth.models.estimator import Features, Floats, Rows
 from qhealth.models.settings import Imbalance
-
-Reals = NDArray[np.floating[Any]]
 
 # The exponent that Lin et al. recommend, with class weights beside it.
 _FOCUS = 2.0

@@ -2,8 +2,10 @@
 
 from typing import Annotated, Literal, NamedTuple, Self
 
-from pydantic import Field, PositiveFloat, PositiveInt, model_validator
+from pydantic import Field, model_validator
 
+from qhealth.limits import Count, Positive, TwoOrMore
+from qhealth.models.settings import Shots
 from qhealth.schema import Record
 
 # A density matrix holds 4^n numbers: each further qubit costs five times the time, and at 8 a study takes hours.
@@ -11,8 +13,7 @@ MAX_QUBITS = 8
 
 Ansatz = Literal["real_amplitudes", "efficient_su2"]
 Optimizer = Literal["bfgs", "slsqp", "cma", "cobyla", "spsa"]
-CalibrationMethod = Literal["none", "platt", "isotonic"]
-Folds = Annotated[int, Field(ge=2)]
+Folds = TwoOrMore
 
 
 class QnnDesign(NamedTuple):
@@ -40,8 +41,8 @@ CLASSICAL = ("logistic", "adaboost", "lda", "naive_bayes", "mlp")
 
 
 class SelectionSettings(Record):
-    min_factors: Annotated[int, Field(ge=2)]
-    max_factors: PositiveInt | None
+    min_factors: TwoOrMore
+    max_factors: Count | None
 
     @model_validator(mode="after")
     def _in_order(self) -> Self:
@@ -52,8 +53,8 @@ class SelectionSettings(Record):
 
 class QnnSettings(Record):
     gate_error: Annotated[float, Field(ge=0, le=0.75)]
-    shots: PositiveInt | None
-    number_span: PositiveFloat
-    evaluations: PositiveInt
+    shots: Shots | None
+    number_span: Positive
+    evaluations: Count
     # A loss near the largest float would overflow inside the optimisers, where COBYLA then never returns.
     calibration_weight: Annotated[float, Field(gt=0, le=1e6)]

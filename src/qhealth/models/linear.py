@@ -1,20 +1,17 @@
 """Logistic regression with an L2 penalty."""
 
 from dataclasses import dataclass
-from pathlib import Path
-from typing import ClassVar, Self
+from typing import ClassVar
 
 import numpy as np
-from safetensors.numpy import load_file, save
 
+from qhealth.models.arrays import ArrayEstimator
 from qhealth.models.estimator import Features, Floats, Rows
 from qhealth.models.settings import LogisticSettings
 
-_FILE = "linear.safetensors"
-
 
 @dataclass(frozen=True)
-class Linear:
+class Linear(ArrayEstimator):
     kind: ClassVar[str] = "linear"
 
     slopes: Floats
@@ -22,16 +19,6 @@ class Linear:
 
     def logits(self, features: Features) -> Floats:
         return np.asarray(features.astype(float) @ self.slopes + self.intercept)
-
-    def sizes(self) -> dict[str, int]:
-        return {"trainable_parameters": len(self.slopes) + 1}
-
-    def save(self, folder: Path) -> None:
-        (folder / _FILE).write_bytes(save(vars(self)))
-
-    @classmethod
-    def load(cls, folder: Path) -> Self:
-        return cls(**load_file(folder / _FILE))
 
 
 def fit_logistic(train: Rows, settings: LogisticSettings) -> Linear:

@@ -69,7 +69,7 @@ def read_manifest(folder: Path) -> Manifest:
     try:
         content = json.loads((folder / MANIFEST_FILE).read_bytes())
         manifest = None if content["format_version"] > FORMAT_VERSION else Manifest.model_validate(content)
-    except (ValueError, KeyError, TypeError) as error:
+    except (ValueError, KeyError, TypeError, RecursionError) as error:
         raise InputError(f"{folder / MANIFEST_FILE} is damaged. Pull or train the model again.") from error
     if manifest is None:
         raise InputError(

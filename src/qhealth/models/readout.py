@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from qhealth.models.imbalance import Reals
+from qhealth.features.ranks import Reals
 
 # Takes the expectations, and the function from log-odds to the loss's slopes. Sets the `grad` of the read-out's own
 # parameters, and gives the slopes by the expectations.

@@ -2,9 +2,10 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt, model_validator
+from pydantic import Field, model_validator
 
-from qhealth.models.settings import BoostingSettings, Dropout, Fraction, LightGbmSettings, Recipe
+from qhealth.limits import Count, PositiveOrZero, TwoOrMore
+from qhealth.models.settings import BoostingSettings, Dropout, Fraction, LightGbmSettings, Qubits, Recipe, Width
 from qhealth.schema import Record
 
 RichModel = Literal["hybrid", "tabm", "xgboost_rich", "logistic_rich", "ensemble"]
@@ -12,49 +13,51 @@ RichModel = Literal["hybrid", "tabm", "xgboost_rich", "logistic_rich", "ensemble
 MEMBERS = ("hybrid", "tabm", "xgboost_rich", "random_boosting")
 SINGLE_MODELS = (*MEMBERS, "logistic_rich")
 
+_Few = Annotated[int, Field(ge=1, le=64)]
+
 
 class HybridSettings(Recipe):
-    members: PositiveInt
-    hidden: PositiveInt
-    qubits: Annotated[int, Field(ge=2, le=16)]
-    uploads: PositiveInt
+    members: _Few
+    hidden: Width
+    qubits: Qubits
+    uploads: _Few
     input_dropout: Dropout
     dropout: Dropout
 
 
 class TabmSettings(Recipe):
-    members: PositiveInt
-    hidden: PositiveInt
-    blocks: PositiveInt
-    embedding: NonNegativeInt
+    members: _Few
+    hidden: Width
+    blocks: _Few
+    embedding: Annotated[int, Field(ge=0, le=64)]
     input_dropout: Dropout
     dropout: Dropout
 
 
 class RichBoostingSettings(BoostingSettings):
     split_subsample: Fraction
-    l2: NonNegativeFloat
-    bins: Annotated[int, Field(ge=2)]
+    l2: PositiveOrZero
+    bins: TwoOrMore
 
 
 class RandomBoostingSettings(LightGbmSettings):
-    bins: Annotated[int, Field(ge=2)]
-    patience: PositiveInt
+    bins: TwoOrMore
+    patience: Count
 
 
 class EnsembleSettings(Record):
-    evenness: NonNegativeFloat
+    evenness: PositiveOrZero
 
 
 class RefitSettings(Record):
     models: Annotated[list[RichModel], Field(min_length=1)]
-    folds: Annotated[int, Field(ge=2)]
+    folds: TwoOrMore
 
 
 class CompareSettings(Record):
     """Each model's candidates beside its own settings, as changes to those."""
 
-    folds: Annotated[int, Field(ge=2)]
+    folds: TwoOrMore
     hybrid: list[dict[str, int | float]]
     tabm: list[dict[str, int | float]]
     xgboost_rich: list[dict[str, int | float]]

@@ -1,15 +1,21 @@
 """What can be set about each model. Kept apart from the models, so that checking params loads none of them."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import Field, model_validator
 
+from qhealth.limits import Count, CountOrZero, Positive, PositiveOrZero, TwoOrMore
 from qhealth.schema import Record
 
 Dropout = Annotated[float, Field(ge=0, lt=1)]
-Fraction = Annotated[float, Field(gt=0, le=1)]
-# Batch normalisation needs two rows.
-BatchSize = Annotated[int, Field(ge=2)]
+Fraction = Annotated[float, Field(ge=1e-12, le=1)]
+Width = Annotated[int, Field(ge=1, le=4096)]
+Widths = Annotated[list[Width], Field(max_length=16)]
+# Hidden units after a circuit; 0 is none.
+Head = Annotated[int, Field(ge=0, le=4096)]
+# Values that enter a circuit. Each takes `depth` angles.
+Latents = Annotated[int, Field(ge=1, le=256)]
+Shots = Annotated[int, Field(ge=1, le=10**15)]
 Depth = Annotated[int, Field(ge=1, le=100)]
 Qubits = Annotated[int, Field(ge=2, le=16)]
 Probability = Annotated[float, Field(ge=0, le=1)]
@@ -17,24 +23,28 @@ Imbalance = Literal["class_weights", "none", "smote", "undersampling", "focal_lo
 Calibration = Literal["platt", "isotonic", "none"]
 FeatureMap = Literal["zz", "pauli", "iqp", "amplitude", "angle", "random"]
 
+# A density matrix holds 4^n numbers, for each patient.
+_MOST_NOISY_QUBITS = 10
+
 
 class Recipe(Record):
     """Adam, stopped early on validation AUROC."""
 
-    learning_rate: PositiveFloat
-    weight_decay: NonNegativeFloat
-    batch_size: BatchSize
-    max_epochs: PositiveInt
-    patience: PositiveInt
+    learning_rate: Positive
+    weight_decay: PositiveOrZero
+    # Batch normalisation needs two rows.
+    batch_size: TwoOrMore
+    max_epochs: Count
+    patience: Count
 
 
 class EncoderSettings(Record):
-    hidden: list[PositiveInt]
-    latent: PositiveInt
+    hidden: Widths
+    latent: Latents
     dropout: Dropout
-    epochs: NonNegativeInt
-    learning_rate: PositiveFloat
-    batch_size: BatchSize
+    epochs: CountOrZero
+    learning_rate: Positive
+    batch_size: TwoOrMore
 
 
 class Device(Record):
@@ -42,7 +52,7 @@ class Device(Record):
 
     noise: Probability = 0.0
     extrapolate: bool = False
-    shots: PositiveInt | None = None
+    shots: Shots | None = None
 
 
 class CircuitDesign(Record):
@@ -56,50 +66,56 @@ class CircuitDesign(Record):
 
 
 class CircuitSettings(CircuitDesign):
-    input_scales: list[PositiveFloat]
-    epoch_rows: NonNegativeInt = 0
+    input_scales: list[Positive]
+    epoch_rows: CountOrZero = 0
+
+    @model_validator(mode="after")
+    def _noise_can_be_simulated(self) -> Self:
+        if self.device.noise and self.qubits > _MOST_NOISY_QUBITS:
+            raise ValueError(f"device.noise can be simulated on {_MOST_NOISY_QUBITS} qubits, not {self.qubits}")
+        return self
 
     def design(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in CircuitDesign.model_fields}
 
 
 class HqmlSettings(Record):
-    head: NonNegativeInt
+    head: Head
 
 
 class QuantumOnlySettings(Record):
-    components: PositiveInt
+    components: Latents
 
 
 class DnnSettings(Record):
-    hidden: list[PositiveInt]
+    hidden: Widths
     dropout: Dropout
 
 
 class BoostingSettings(Record):
-    trees: PositiveInt
-    max_depth: PositiveInt
+    trees: Count
+    max_depth: Count
     learning_rate: Fraction
     subsample: Fraction
     column_subsample: Fraction
-    min_child_weight: NonNegativeFloat
-    patience: PositiveInt
+    min_child_weight: PositiveOrZero
+    patience: Count
 
 
 class LightGbmSettings(Record):
-    trees: PositiveInt
+    trees: Count
     learning_rate: Fraction
     leaves: Annotated[int, Field(ge=2, le=4096)]
-    min_leaf: PositiveInt
+    min_leaf: Count
     column_subsample: Fraction
-    l2: NonNegativeFloat
+    l2: PositiveOrZero
 
 
 class ForestSettings(Record):
-    trees: PositiveInt
-    min_leaf: PositiveInt
-    max_depth: PositiveInt | None = None
+    trees: Count
+    min_leaf: Count
+    max_depth: Count | None = None
 
 
 class LogisticSettings(Record):
-    c: PositiveFloat
+    c: Positive

@@ -13,9 +13,10 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from qhealth.errors import InputError
+from qhealth.features.ranks import Reals, auroc
 from qhealth.models.adam import Adam
 from qhealth.models.estimator import Features, Rows
-from qhealth.models.imbalance import Reals, loss_slopes
+from qhealth.models.imbalance import loss_slopes
 from qhealth.models.settings import Recipe
 from qhealth.progress import say, track
 
@@ -37,6 +38,11 @@ def reproducibly(seed: int) -> Iterator[None]:
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(seed)
             yield
+    except RuntimeError as error:
+        # torch has no exception of its own for a CPU's memory.
+        if "DefaultCPUAllocator" in str(error):
+            raise MemoryError from error
+        raise
     finally:
         torch.set_num_threads(threads)
 
@@ -112,13 +118,6 @@ def repeated(rows: Rows, about: int) -> Rows:
     """Few rows make short epochs, and a slow learner's patience would then run out before it had begun to learn."""
     order = np.tile(np.arange(len(rows.outcome)), max(1, round(about / len(rows.outcome))))
     return replace(rows, features=rows.features[order], outcome=rows.outcome[order], weight=rows.weight[order])
-
-
-def auroc(outcome: NDArray[np.int64], scores: Reals) -> float:
-    """scikit-learn's figure, which there takes longer than a small cohort's epoch."""
-    events, others = np.sort(scores[outcome == 1]), np.sort(scores[outcome == 0])
-    below = np.searchsorted(others, events, "left") + np.searchsorted(others, events, "right")
-    return float(below.mean() / (2 * len(others)))
 
 
 def _train(

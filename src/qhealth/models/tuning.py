@@ -23,4 +23,5 @@ def tuned(grid: Sequence[Fit], train: Rows, folds: int, seed: int) -> Estimator:
             rows = Rows.weighted(train.features[inside], train.outcome[inside])
             logits = np.array([fit(rows).logits(train.features[held]) for fit in grid])
             losses += (np.logaddexp(0, logits) - train.outcome[held] * logits).sum(axis=1)
-        return grid[int(losses.round(6).argmin())](train)
+        # NumPy takes NaN for the least of all.
+        return grid[int(np.where(np.isnan(losses), np.inf, losses).round(6).argmin())](train)

@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from qhealth.evaluation.performance import risk_performance
 from qhealth.evaluation.ranking import if_repeated
+from qhealth.evaluation.summary import risk_performance
 from qhealth.features.normal_scores import NormalScores
 from qhealth.features.preprocess import Preprocessor
 from qhealth.models.bundle import RiskModel

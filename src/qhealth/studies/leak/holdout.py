@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 import pandas as pd
 
-from qhealth.evaluation.performance import risk_performance
 from qhealth.evaluation.perturbation import perturbation_importance
+from qhealth.evaluation.summary import risk_performance
 from qhealth.features.preprocess import Preprocessor
 from qhealth.models.bundle import RiskModel
 from qhealth.models.calibration import CALIBRATIONS

@@ -2,10 +2,12 @@
 
 from typing import Annotated, Self
 
-from pydantic import Field, PositiveFloat, PositiveInt, model_validator
+from pydantic import Field, model_validator
 
 from qhealth.features.settings import Share
-from qhealth.models.leak_settings import CalibrationMethod, Folds, QnnSettings, SelectionSettings
+from qhealth.limits import Count, Positive
+from qhealth.models.leak_settings import Folds, QnnSettings, SelectionSettings
+from qhealth.models.settings import Calibration
 from qhealth.schema import Record
 from qhealth.sources.leak_choice import MARGINS, OUTCOME, Correlation, Source
 
@@ -15,12 +17,12 @@ Event = str | bool | int | float | None
 
 
 class DecisionSettings(Record):
-    calibration: CalibrationMethod
-    beta: PositiveFloat
+    calibration: Calibration
+    beta: Positive
 
 
 class ValidationSettings(Record):
-    repeats: PositiveInt
+    repeats: Count
     folds: Folds
     specificity: Share
 
@@ -37,10 +39,10 @@ class LeakParams(Record):
     test_share: Share
     selection: SelectionSettings
     qnn: QnnSettings
-    runs: PositiveInt
+    runs: Count
     tuning_folds: Folds
     decision: DecisionSettings
-    bootstrap_samples: PositiveInt
+    bootstrap_samples: Count
     validation: ValidationSettings
 
     @model_validator(mode="after")

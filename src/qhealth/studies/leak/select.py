@@ -5,6 +5,7 @@ import pandas as pd
 
 from qhealth.errors import InputError
 from qhealth.features.settings import Share
+from qhealth.features.split import shuffled_by_outcome
 from qhealth.features.stepwise import candidate_factors, factor_names, select_factors
 from qhealth.models.leak_settings import MAX_QUBITS, SelectionSettings
 from qhealth.progress import say
@@ -25,12 +26,12 @@ def main() -> None:
 
     share, rng = param("leak.test_share", Share), np.random.default_rng(param("seed", Seed))
     part = pd.Series("train", index=table.index, name="part")
-    for _, rows in table.groupby(facts.outcome):
+    for rows in shuffled_by_outcome(table[facts.outcome] == 1, rng):
         if not 0 < (n_test := round(share * len(rows))) < len(rows) - 1:
             raise InputError(
                 f"leak.test_share={share} puts {n_test} of one outcome's {len(rows)} patients to the test."
             )
-        part[rng.permutation(rows.index)[:n_test]] = "test"
+        part[rows[:n_test]] = "test"
     part.to_frame().to_parquet(SPLIT, index=False)
 
     train = table[part == "train"]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from qhealth.evaluation.seeds import LEVEL
+from qhealth.evaluation.means import LEVEL
 from qhealth.studies.icu.experiments.ablation_params import Seeds
 from qhealth.studies.icu.experiments.variant_output import interval, write_variants
 from qhealth.studies.icu.experiments.variants import Variant, compare

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from qhealth.evaluation.seeds import LEVEL
+from qhealth.evaluation.means import LEVEL
 from qhealth.studies.icu.experiments.ablation_params import ControlSettings
 from qhealth.studies.icu.experiments.variant_fits import ON_LATENTS
 from qhealth.studies.icu.experiments.variant_output import interval, write_variants

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from qhealth.evaluation.ranking import if_repeated
 from qhealth.evaluation.seeds import resampled_scores
 from qhealth.features.preprocess import Preprocessor
+from qhealth.features.ranks import auroc
 from qhealth.features.split import thin_training
 from qhealth.models.calibration import CALIBRATIONS
 from qhealth.models.dense_control import fit_dense_control
@@ -20,7 +21,6 @@ from qhealth.models.estimator import Estimator, Floats
 from qhealth.models.hqml import Hqml, HqmlArchitecture, fit_hqml
 from qhealth.models.imbalance import rebalanced
 from qhealth.models.settings import Device, Fraction
-from qhealth.models.training import auroc
 from qhealth.schema import Column
 from qhealth.studies.icu.experiments.paper_models import Matrices, Settings, by_part, fit
 from qhealth.studies.icu.files import COHORT, COHORT_FACTS, OUTCOME, PREPROCESSOR, SPLIT, CohortFacts
