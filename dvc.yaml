@@ -10,10 +10,10 @@ stages:
     deps: [
       # code
       stage, src/qhealth/errors.py, src/qhealth/evaluation/settings.py, src/qhealth/features/heat/columns.py,
-      src/qhealth/features/heat/settings.py, src/qhealth/features/settings.py, src/qhealth/models/heat/settings.py,
-      src/qhealth/models/leak_settings.py, src/qhealth/models/rich_settings.py, src/qhealth/models/settings.py,
-      src/qhealth/schema.py, src/qhealth/sources/heat/tables.py, src/qhealth/sources/icu_choice.py,
-      src/qhealth/sources/leak_choice.py, src/qhealth/studies/heat/params.py,
+      src/qhealth/features/heat/settings.py, src/qhealth/features/settings.py, src/qhealth/limits.py,
+      src/qhealth/models/heat/settings.py, src/qhealth/models/leak_settings.py, src/qhealth/models/rich_settings.py,
+      src/qhealth/models/settings.py, src/qhealth/schema.py, src/qhealth/sources/heat/tables.py,
+      src/qhealth/sources/icu_choice.py, src/qhealth/sources/leak_choice.py, src/qhealth/studies/heat/params.py,
       src/qhealth/studies/icu/experiments/ablation_params.py, src/qhealth/studies/icu/experiments/params.py,
       src/qhealth/studies/icu/params.py, src/qhealth/studies/leak/params.py, src/qhealth/studies/params.py,
       src/qhealth/studies/stage.py, src/qhealth/writing.py,
@@ -71,7 +71,7 @@ stages:
       data/icu/cohort.parquet,
       # code
       stage, src/qhealth/errors.py, src/qhealth/features/settings.py, src/qhealth/features/split.py,
-      src/qhealth/models/settings.py, src/qhealth/schema.py, src/qhealth/studies/icu/files.py,
+      src/qhealth/limits.py, src/qhealth/models/settings.py, src/qhealth/schema.py, src/qhealth/studies/icu/files.py,
       src/qhealth/studies/icu/split.py, src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
@@ -85,9 +85,9 @@ stages:
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet,
       # code
       stage, src/qhealth/errors.py, src/qhealth/features/encoding.py, src/qhealth/features/mice.py,
-      src/qhealth/features/preprocess.py, src/qhealth/features/settings.py, src/qhealth/progress.py,
-      src/qhealth/schema.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/preprocess.py,
-      src/qhealth/studies/stage.py, src/qhealth/writing.py,
+      src/qhealth/features/preprocess.py, src/qhealth/features/settings.py, src/qhealth/limits.py,
+      src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/studies/icu/files.py,
+      src/qhealth/studies/icu/preprocess.py, src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - data/icu/preprocessor: {remote: restricted}
@@ -100,10 +100,10 @@ stages:
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor,
       # code
       stage, src/qhealth/errors.py, src/qhealth/features/encoding.py, src/qhealth/features/mice.py,
-      src/qhealth/features/preprocess.py, src/qhealth/features/settings.py, src/qhealth/models/adam.py,
-      src/qhealth/models/encoder.py, src/qhealth/models/estimator.py, src/qhealth/models/imbalance.py,
-      src/qhealth/models/network.py, src/qhealth/models/settings.py, src/qhealth/models/training.py,
-      src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/studies/icu/files.py,
+      src/qhealth/features/preprocess.py, src/qhealth/features/ranks.py, src/qhealth/features/settings.py,
+      src/qhealth/limits.py, src/qhealth/models/adam.py, src/qhealth/models/encoder.py, src/qhealth/models/estimator.py,
+      src/qhealth/models/imbalance.py, src/qhealth/models/network.py, src/qhealth/models/settings.py,
+      src/qhealth/models/training.py, src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/studies/icu/files.py,
       src/qhealth/studies/icu/pretrain.py, src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py,
       src/qhealth/writing.py,
       ]
@@ -118,9 +118,10 @@ stages:
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor, data/icu/encoder,
       # code
-      stage, src/qhealth/errors.py, src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/performance.py,
-      src/qhealth/evaluation/ranking.py, src/qhealth/features/encoding.py, src/qhealth/features/mice.py,
-      src/qhealth/features/normal_scores.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
+      stage, src/qhealth/errors.py, src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/means.py,
+      src/qhealth/evaluation/ranking.py, src/qhealth/evaluation/summary.py, src/qhealth/features/encoding.py,
+      src/qhealth/features/mice.py, src/qhealth/features/normal_scores.py, src/qhealth/features/preprocess.py,
+      src/qhealth/features/ranks.py, src/qhealth/features/settings.py, src/qhealth/limits.py,
       src/qhealth/models/adam.py, src/qhealth/models/bundle.py, src/qhealth/models/calibration.py,
       src/qhealth/models/circuit_network.py, src/qhealth/models/device.py, src/qhealth/models/encoder.py,
       src/qhealth/models/estimator.py, src/qhealth/models/hqml.py, src/qhealth/models/imbalance.py,
@@ -143,9 +144,10 @@ stages:
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor,
       # code
-      stage, src/qhealth/errors.py, src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/performance.py,
-      src/qhealth/evaluation/ranking.py, src/qhealth/features/encoding.py, src/qhealth/features/mice.py,
-      src/qhealth/features/normal_scores.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
+      stage, src/qhealth/errors.py, src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/means.py,
+      src/qhealth/evaluation/ranking.py, src/qhealth/evaluation/summary.py, src/qhealth/features/encoding.py,
+      src/qhealth/features/mice.py, src/qhealth/features/normal_scores.py, src/qhealth/features/preprocess.py,
+      src/qhealth/features/ranks.py, src/qhealth/features/settings.py, src/qhealth/limits.py,
       src/qhealth/models/adam.py, src/qhealth/models/bundle.py, src/qhealth/models/calibration.py,
       src/qhealth/models/circuit_network.py, src/qhealth/models/device.py, src/qhealth/models/estimator.py,
       src/qhealth/models/imbalance.py, src/qhealth/models/input_summary.py, src/qhealth/models/manifest.py,
@@ -167,9 +169,10 @@ stages:
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor,
       # code
-      stage, src/qhealth/errors.py, src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/performance.py,
-      src/qhealth/evaluation/ranking.py, src/qhealth/features/encoding.py, src/qhealth/features/mice.py,
-      src/qhealth/features/normal_scores.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
+      stage, src/qhealth/errors.py, src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/means.py,
+      src/qhealth/evaluation/ranking.py, src/qhealth/evaluation/summary.py, src/qhealth/features/encoding.py,
+      src/qhealth/features/mice.py, src/qhealth/features/normal_scores.py, src/qhealth/features/preprocess.py,
+      src/qhealth/features/ranks.py, src/qhealth/features/settings.py, src/qhealth/limits.py,
       src/qhealth/models/boosting.py, src/qhealth/models/bundle.py, src/qhealth/models/calibration.py,
       src/qhealth/models/estimator.py, src/qhealth/models/imbalance.py, src/qhealth/models/input_summary.py,
       src/qhealth/models/manifest.py, src/qhealth/models/registry.py, src/qhealth/models/rich_settings.py,
@@ -188,15 +191,16 @@ stages:
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor,
       # code
-      stage, src/qhealth/errors.py, src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/performance.py,
-      src/qhealth/evaluation/ranking.py, src/qhealth/features/encoding.py, src/qhealth/features/mice.py,
-      src/qhealth/features/normal_scores.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
-      src/qhealth/models/bundle.py, src/qhealth/models/calibration.py, src/qhealth/models/estimator.py,
-      src/qhealth/models/forest.py, src/qhealth/models/imbalance.py, src/qhealth/models/input_summary.py,
-      src/qhealth/models/manifest.py, src/qhealth/models/registry.py, src/qhealth/models/settings.py,
-      src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/save.py,
-      src/qhealth/studies/icu/train.py, src/qhealth/studies/icu/train_random_forest.py, src/qhealth/studies/stage.py,
-      src/qhealth/writing.py,
+      stage, src/qhealth/errors.py, src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/means.py,
+      src/qhealth/evaluation/ranking.py, src/qhealth/evaluation/summary.py, src/qhealth/features/encoding.py,
+      src/qhealth/features/mice.py, src/qhealth/features/normal_scores.py, src/qhealth/features/preprocess.py,
+      src/qhealth/features/ranks.py, src/qhealth/features/settings.py, src/qhealth/limits.py,
+      src/qhealth/models/arrays.py, src/qhealth/models/bundle.py, src/qhealth/models/calibration.py,
+      src/qhealth/models/estimator.py, src/qhealth/models/forest.py, src/qhealth/models/imbalance.py,
+      src/qhealth/models/input_summary.py, src/qhealth/models/manifest.py, src/qhealth/models/registry.py,
+      src/qhealth/models/settings.py, src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/studies/icu/files.py,
+      src/qhealth/studies/icu/save.py, src/qhealth/studies/icu/train.py, src/qhealth/studies/icu/train_random_forest.py,
+      src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - models/icu/random_forest: {remote: restricted}
@@ -209,15 +213,16 @@ stages:
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor,
       # code
-      stage, src/qhealth/errors.py, src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/performance.py,
-      src/qhealth/evaluation/ranking.py, src/qhealth/features/encoding.py, src/qhealth/features/mice.py,
-      src/qhealth/features/normal_scores.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
-      src/qhealth/models/bundle.py, src/qhealth/models/calibration.py, src/qhealth/models/estimator.py,
-      src/qhealth/models/imbalance.py, src/qhealth/models/input_summary.py, src/qhealth/models/linear.py,
-      src/qhealth/models/manifest.py, src/qhealth/models/registry.py, src/qhealth/models/settings.py,
-      src/qhealth/schema.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/save.py,
-      src/qhealth/studies/icu/train.py, src/qhealth/studies/icu/train_logistic.py, src/qhealth/studies/stage.py,
-      src/qhealth/writing.py,
+      stage, src/qhealth/errors.py, src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/means.py,
+      src/qhealth/evaluation/ranking.py, src/qhealth/evaluation/summary.py, src/qhealth/features/encoding.py,
+      src/qhealth/features/mice.py, src/qhealth/features/normal_scores.py, src/qhealth/features/preprocess.py,
+      src/qhealth/features/ranks.py, src/qhealth/features/settings.py, src/qhealth/limits.py,
+      src/qhealth/models/arrays.py, src/qhealth/models/bundle.py, src/qhealth/models/calibration.py,
+      src/qhealth/models/estimator.py, src/qhealth/models/imbalance.py, src/qhealth/models/input_summary.py,
+      src/qhealth/models/linear.py, src/qhealth/models/manifest.py, src/qhealth/models/registry.py,
+      src/qhealth/models/settings.py, src/qhealth/schema.py, src/qhealth/studies/icu/files.py,
+      src/qhealth/studies/icu/save.py, src/qhealth/studies/icu/train.py, src/qhealth/studies/icu/train_logistic.py,
+      src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - models/icu/logistic: {remote: restricted}
@@ -230,9 +235,10 @@ stages:
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor,
       # code
-      stage, src/qhealth/errors.py, src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/performance.py,
-      src/qhealth/evaluation/ranking.py, src/qhealth/features/encoding.py, src/qhealth/features/mice.py,
-      src/qhealth/features/normal_scores.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
+      stage, src/qhealth/errors.py, src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/means.py,
+      src/qhealth/evaluation/ranking.py, src/qhealth/evaluation/summary.py, src/qhealth/features/encoding.py,
+      src/qhealth/features/mice.py, src/qhealth/features/normal_scores.py, src/qhealth/features/preprocess.py,
+      src/qhealth/features/ranks.py, src/qhealth/features/settings.py, src/qhealth/limits.py,
       src/qhealth/models/adam.py, src/qhealth/models/bundle.py, src/qhealth/models/calibration.py,
       src/qhealth/models/dnn.py, src/qhealth/models/estimator.py, src/qhealth/models/imbalance.py,
       src/qhealth/models/input_summary.py, src/qhealth/models/manifest.py, src/qhealth/models/network.py,
@@ -252,15 +258,16 @@ stages:
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet,
       # code
-      stage, src/qhealth/errors.py, src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/performance.py,
-      src/qhealth/evaluation/ranking.py, src/qhealth/features/encoding.py, src/qhealth/features/mice.py,
-      src/qhealth/features/normal_scores.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
-      src/qhealth/models/bundle.py, src/qhealth/models/calibration.py, src/qhealth/models/estimator.py,
-      src/qhealth/models/imbalance.py, src/qhealth/models/input_summary.py, src/qhealth/models/linear.py,
-      src/qhealth/models/manifest.py, src/qhealth/models/registry.py, src/qhealth/models/settings.py,
-      src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/save.py,
-      src/qhealth/studies/icu/severity.py, src/qhealth/studies/icu/train.py, src/qhealth/studies/icu/train_saps2.py,
-      src/qhealth/studies/stage.py, src/qhealth/writing.py,
+      stage, src/qhealth/errors.py, src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/means.py,
+      src/qhealth/evaluation/ranking.py, src/qhealth/evaluation/summary.py, src/qhealth/features/encoding.py,
+      src/qhealth/features/mice.py, src/qhealth/features/normal_scores.py, src/qhealth/features/preprocess.py,
+      src/qhealth/features/ranks.py, src/qhealth/features/settings.py, src/qhealth/limits.py,
+      src/qhealth/models/arrays.py, src/qhealth/models/bundle.py, src/qhealth/models/calibration.py,
+      src/qhealth/models/estimator.py, src/qhealth/models/imbalance.py, src/qhealth/models/input_summary.py,
+      src/qhealth/models/linear.py, src/qhealth/models/manifest.py, src/qhealth/models/registry.py,
+      src/qhealth/models/settings.py, src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/studies/icu/files.py,
+      src/qhealth/studies/icu/save.py, src/qhealth/studies/icu/severity.py, src/qhealth/studies/icu/train.py,
+      src/qhealth/studies/icu/train_saps2.py, src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - models/icu/saps2: {remote: restricted}
@@ -273,9 +280,10 @@ stages:
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet,
       # code
-      stage, src/qhealth/errors.py, src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/performance.py,
-      src/qhealth/evaluation/ranking.py, src/qhealth/features/encoding.py, src/qhealth/features/mice.py,
-      src/qhealth/features/normal_scores.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
+      stage, src/qhealth/errors.py, src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/means.py,
+      src/qhealth/evaluation/ranking.py, src/qhealth/evaluation/summary.py, src/qhealth/features/encoding.py,
+      src/qhealth/features/mice.py, src/qhealth/features/normal_scores.py, src/qhealth/features/preprocess.py,
+      src/qhealth/features/ranks.py, src/qhealth/features/settings.py, src/qhealth/limits.py,
       src/qhealth/models/adam.py, src/qhealth/models/bundle.py, src/qhealth/models/calibration.py,
       src/qhealth/models/committee.py, src/qhealth/models/estimator.py, src/qhealth/models/hybrid.py,
       src/qhealth/models/imbalance.py, src/qhealth/models/input_summary.py, src/qhealth/models/manifest.py,
@@ -297,9 +305,10 @@ stages:
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet,
       # code
-      stage, src/qhealth/errors.py, src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/performance.py,
-      src/qhealth/evaluation/ranking.py, src/qhealth/features/encoding.py, src/qhealth/features/mice.py,
-      src/qhealth/features/normal_scores.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
+      stage, src/qhealth/errors.py, src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/means.py,
+      src/qhealth/evaluation/ranking.py, src/qhealth/evaluation/summary.py, src/qhealth/features/encoding.py,
+      src/qhealth/features/mice.py, src/qhealth/features/normal_scores.py, src/qhealth/features/preprocess.py,
+      src/qhealth/features/ranks.py, src/qhealth/features/settings.py, src/qhealth/limits.py,
       src/qhealth/models/adam.py, src/qhealth/models/bundle.py, src/qhealth/models/calibration.py,
       src/qhealth/models/committee.py, src/qhealth/models/estimator.py, src/qhealth/models/imbalance.py,
       src/qhealth/models/input_summary.py, src/qhealth/models/manifest.py, src/qhealth/models/network.py,
@@ -319,9 +328,10 @@ stages:
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet,
       # code
-      stage, src/qhealth/errors.py, src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/performance.py,
-      src/qhealth/evaluation/ranking.py, src/qhealth/features/encoding.py, src/qhealth/features/mice.py,
-      src/qhealth/features/normal_scores.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
+      stage, src/qhealth/errors.py, src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/means.py,
+      src/qhealth/evaluation/ranking.py, src/qhealth/evaluation/summary.py, src/qhealth/features/encoding.py,
+      src/qhealth/features/mice.py, src/qhealth/features/normal_scores.py, src/qhealth/features/preprocess.py,
+      src/qhealth/features/ranks.py, src/qhealth/features/settings.py, src/qhealth/limits.py,
       src/qhealth/models/boosting.py, src/qhealth/models/bundle.py, src/qhealth/models/calibration.py,
       src/qhealth/models/estimator.py, src/qhealth/models/imbalance.py, src/qhealth/models/input_summary.py,
       src/qhealth/models/manifest.py, src/qhealth/models/registry.py, src/qhealth/models/rich_settings.py,
@@ -340,14 +350,16 @@ stages:
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet,
       # code
-      stage, src/qhealth/errors.py, src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/performance.py,
-      src/qhealth/evaluation/ranking.py, src/qhealth/features/encoding.py, src/qhealth/features/mice.py,
-      src/qhealth/features/normal_scores.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
-      src/qhealth/models/bundle.py, src/qhealth/models/calibration.py, src/qhealth/models/estimator.py,
-      src/qhealth/models/input_summary.py, src/qhealth/models/linear.py, src/qhealth/models/manifest.py,
-      src/qhealth/models/registry.py, src/qhealth/models/settings.py, src/qhealth/schema.py,
-      src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/save.py, src/qhealth/studies/icu/train_logistic_rich.py,
-      src/qhealth/studies/icu/train_rich.py, src/qhealth/studies/stage.py, src/qhealth/writing.py,
+      stage, src/qhealth/errors.py, src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/means.py,
+      src/qhealth/evaluation/ranking.py, src/qhealth/evaluation/summary.py, src/qhealth/features/encoding.py,
+      src/qhealth/features/mice.py, src/qhealth/features/normal_scores.py, src/qhealth/features/preprocess.py,
+      src/qhealth/features/ranks.py, src/qhealth/features/settings.py, src/qhealth/limits.py,
+      src/qhealth/models/arrays.py, src/qhealth/models/bundle.py, src/qhealth/models/calibration.py,
+      src/qhealth/models/estimator.py, src/qhealth/models/input_summary.py, src/qhealth/models/linear.py,
+      src/qhealth/models/manifest.py, src/qhealth/models/registry.py, src/qhealth/models/settings.py,
+      src/qhealth/schema.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/save.py,
+      src/qhealth/studies/icu/train_logistic_rich.py, src/qhealth/studies/icu/train_rich.py,
+      src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - models/icu/logistic_rich: {remote: restricted}
@@ -361,9 +373,10 @@ stages:
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet,
       models/icu/hybrid, models/icu/tabm, models/icu/xgboost_rich,
       # code
-      stage, src/qhealth/errors.py, src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/performance.py,
-      src/qhealth/evaluation/ranking.py, src/qhealth/features/encoding.py, src/qhealth/features/mice.py,
-      src/qhealth/features/normal_scores.py, src/qhealth/features/preprocess.py, src/qhealth/features/settings.py,
+      stage, src/qhealth/errors.py, src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/means.py,
+      src/qhealth/evaluation/ranking.py, src/qhealth/evaluation/summary.py, src/qhealth/features/encoding.py,
+      src/qhealth/features/mice.py, src/qhealth/features/normal_scores.py, src/qhealth/features/preprocess.py,
+      src/qhealth/features/ranks.py, src/qhealth/features/settings.py, src/qhealth/limits.py,
       src/qhealth/models/boosting.py, src/qhealth/models/bundle.py, src/qhealth/models/calibration.py,
       src/qhealth/models/ensemble.py, src/qhealth/models/estimator.py, src/qhealth/models/imbalance.py,
       src/qhealth/models/input_summary.py, src/qhealth/models/lightgbm_trees.py, src/qhealth/models/manifest.py,
@@ -386,10 +399,11 @@ stages:
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json,
       # code
-      stage, src/qhealth/errors.py, src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/performance.py,
-      src/qhealth/evaluation/ranking.py, src/qhealth/features/encoding.py, src/qhealth/features/folds.py,
-      src/qhealth/features/mice.py, src/qhealth/features/normal_scores.py, src/qhealth/features/preprocess.py,
-      src/qhealth/features/settings.py, src/qhealth/features/split.py, src/qhealth/models/adam.py,
+      stage, src/qhealth/errors.py, src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/means.py,
+      src/qhealth/evaluation/ranking.py, src/qhealth/evaluation/summary.py, src/qhealth/features/encoding.py,
+      src/qhealth/features/folds.py, src/qhealth/features/mice.py, src/qhealth/features/normal_scores.py,
+      src/qhealth/features/preprocess.py, src/qhealth/features/ranks.py, src/qhealth/features/settings.py,
+      src/qhealth/features/split.py, src/qhealth/limits.py, src/qhealth/models/adam.py, src/qhealth/models/arrays.py,
       src/qhealth/models/boosting.py, src/qhealth/models/bundle.py, src/qhealth/models/calibration.py,
       src/qhealth/models/committee.py, src/qhealth/models/ensemble.py, src/qhealth/models/estimator.py,
       src/qhealth/models/hybrid.py, src/qhealth/models/imbalance.py, src/qhealth/models/input_summary.py,
@@ -421,10 +435,10 @@ stages:
       # code
       stage, src/qhealth/errors.py, src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/curves.py,
       src/qhealth/evaluation/delong.py, src/qhealth/evaluation/disclosure.py, src/qhealth/evaluation/means.py,
-      src/qhealth/evaluation/ranking.py, src/qhealth/evaluation/summary.py, src/qhealth/models/manifest.py,
-      src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/studies/icu/evaluate.py,
-      src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/held_out.py, src/qhealth/studies/metrics.py,
-      src/qhealth/studies/stage.py, src/qhealth/writing.py,
+      src/qhealth/evaluation/ranking.py, src/qhealth/evaluation/summary.py, src/qhealth/features/ranks.py,
+      src/qhealth/models/manifest.py, src/qhealth/progress.py, src/qhealth/schema.py,
+      src/qhealth/studies/icu/evaluate.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/held_out.py,
+      src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - metrics/plots/icu_roc.csv: {cache: false}
@@ -462,10 +476,11 @@ stages:
       src/qhealth/evaluation/delong.py, src/qhealth/evaluation/disclosure.py, src/qhealth/evaluation/goodness_of_fit.py,
       src/qhealth/evaluation/means.py, src/qhealth/evaluation/net_benefit.py, src/qhealth/evaluation/paired.py,
       src/qhealth/evaluation/ranking.py, src/qhealth/evaluation/subgroups.py, src/qhealth/evaluation/verdict.py,
-      src/qhealth/models/manifest.py, src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/spreadsheet.py,
-      src/qhealth/studies/icu/analyse.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/groupings.py,
-      src/qhealth/studies/icu/held_out.py, src/qhealth/studies/icu/tables.py, src/qhealth/studies/icu/verdict.py,
-      src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py, src/qhealth/writing.py,
+      src/qhealth/features/ranks.py, src/qhealth/models/manifest.py, src/qhealth/progress.py, src/qhealth/schema.py,
+      src/qhealth/spreadsheet.py, src/qhealth/studies/icu/analyse.py, src/qhealth/studies/icu/files.py,
+      src/qhealth/studies/icu/groupings.py, src/qhealth/studies/icu/held_out.py, src/qhealth/studies/icu/tables.py,
+      src/qhealth/studies/icu/verdict.py, src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py,
+      src/qhealth/writing.py,
       ]
     outs:
       - metrics/tables/icu_calibration.csv: {cache: false}
@@ -488,13 +503,13 @@ stages:
       stage, src/qhealth/errors.py, src/qhealth/evaluation/means.py, src/qhealth/evaluation/ranking.py,
       src/qhealth/evaluation/settings.py, src/qhealth/evaluation/shapley.py, src/qhealth/features/encoding.py,
       src/qhealth/features/mice.py, src/qhealth/features/normal_scores.py, src/qhealth/features/preprocess.py,
-      src/qhealth/features/settings.py, src/qhealth/models/boosting.py, src/qhealth/models/bundle.py,
-      src/qhealth/models/calibration.py, src/qhealth/models/estimator.py, src/qhealth/models/imbalance.py,
-      src/qhealth/models/input_summary.py, src/qhealth/models/manifest.py, src/qhealth/models/registry.py,
-      src/qhealth/models/rich_settings.py, src/qhealth/models/settings.py, src/qhealth/schema.py,
-      src/qhealth/spreadsheet.py, src/qhealth/studies/icu/explain.py, src/qhealth/studies/icu/files.py,
-      src/qhealth/studies/icu/tables.py, src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py,
-      src/qhealth/writing.py,
+      src/qhealth/features/ranks.py, src/qhealth/features/settings.py, src/qhealth/limits.py,
+      src/qhealth/models/boosting.py, src/qhealth/models/bundle.py, src/qhealth/models/calibration.py,
+      src/qhealth/models/estimator.py, src/qhealth/models/imbalance.py, src/qhealth/models/input_summary.py,
+      src/qhealth/models/manifest.py, src/qhealth/models/registry.py, src/qhealth/models/rich_settings.py,
+      src/qhealth/models/settings.py, src/qhealth/schema.py, src/qhealth/spreadsheet.py,
+      src/qhealth/studies/icu/explain.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/tables.py,
+      src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - metrics/tables/icu_importance.csv: {cache: false}
@@ -521,12 +536,13 @@ stages:
       data/leak/fingerprint.txt,
       # code
       stage, src/qhealth/errors.py, src/qhealth/features/settings.py, src/qhealth/features/split.py,
-      src/qhealth/models/leak_settings.py, src/qhealth/progress.py, src/qhealth/schema.py,
-      src/qhealth/sources/column_kinds.py, src/qhealth/sources/factor_table.py, src/qhealth/sources/giveaway.py,
-      src/qhealth/sources/leak_choice.py, src/qhealth/sources/leak_published.py, src/qhealth/sources/table_file.py,
-      src/qhealth/sources/table_formats, src/qhealth/sources/table_numbers.py, src/qhealth/sources/table_values.py,
-      src/qhealth/studies/leak/extract.py, src/qhealth/studies/leak/files.py, src/qhealth/studies/leak/params.py,
-      src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py, src/qhealth/writing.py,
+      src/qhealth/limits.py, src/qhealth/models/leak_settings.py, src/qhealth/models/settings.py,
+      src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/sources/column_kinds.py,
+      src/qhealth/sources/factor_table.py, src/qhealth/sources/giveaway.py, src/qhealth/sources/leak_choice.py,
+      src/qhealth/sources/leak_published.py, src/qhealth/sources/table_file.py, src/qhealth/sources/table_formats,
+      src/qhealth/sources/table_numbers.py, src/qhealth/sources/table_values.py, src/qhealth/studies/leak/extract.py,
+      src/qhealth/studies/leak/files.py, src/qhealth/studies/leak/params.py, src/qhealth/studies/metrics.py,
+      src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - data/leak/cohort.parquet: {remote: restricted}
@@ -541,9 +557,10 @@ stages:
     deps: [
       data/leak/cohort.parquet, data/leak/cohort.json,
       # code
-      stage, src/qhealth/errors.py, src/qhealth/evaluation/association.py, src/qhealth/evaluation/ranking.py,
-      src/qhealth/features/encoding.py, src/qhealth/features/mice.py, src/qhealth/features/preprocess.py,
-      src/qhealth/features/settings.py, src/qhealth/features/stepwise.py, src/qhealth/models/leak_settings.py,
+      stage, src/qhealth/errors.py, src/qhealth/evaluation/association.py, src/qhealth/evaluation/means.py,
+      src/qhealth/evaluation/ranking.py, src/qhealth/features/encoding.py, src/qhealth/features/mice.py,
+      src/qhealth/features/preprocess.py, src/qhealth/features/settings.py, src/qhealth/features/stepwise.py,
+      src/qhealth/limits.py, src/qhealth/models/leak_settings.py, src/qhealth/models/settings.py,
       src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/studies/leak/files.py,
       src/qhealth/studies/leak/screen.py, src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py,
       src/qhealth/writing.py,
@@ -559,10 +576,10 @@ stages:
       data/leak/cohort.parquet, data/leak/cohort.json,
       # code
       stage, src/qhealth/errors.py, src/qhealth/features/encoding.py, src/qhealth/features/mice.py,
-      src/qhealth/features/preprocess.py, src/qhealth/features/settings.py, src/qhealth/features/stepwise.py,
-      src/qhealth/models/leak_settings.py, src/qhealth/progress.py, src/qhealth/schema.py,
-      src/qhealth/studies/leak/files.py, src/qhealth/studies/leak/select.py, src/qhealth/studies/stage.py,
-      src/qhealth/writing.py,
+      src/qhealth/features/preprocess.py, src/qhealth/features/settings.py, src/qhealth/features/split.py,
+      src/qhealth/features/stepwise.py, src/qhealth/limits.py, src/qhealth/models/leak_settings.py,
+      src/qhealth/models/settings.py, src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/studies/leak/files.py,
+      src/qhealth/studies/leak/select.py, src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - data/leak/split.parquet: {remote: restricted}
@@ -575,10 +592,11 @@ stages:
     deps: [
       data/leak/cohort.parquet, data/leak/cohort.json, data/leak/split.parquet, data/leak/preprocessor,
       # code
-      stage, src/qhealth/errors.py, src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/performance.py,
-      src/qhealth/evaluation/perturbation.py, src/qhealth/evaluation/ranking.py, src/qhealth/features/encoding.py,
-      src/qhealth/features/mice.py, src/qhealth/features/normal_scores.py, src/qhealth/features/preprocess.py,
-      src/qhealth/features/settings.py, src/qhealth/models/arrays.py, src/qhealth/models/bundle.py,
+      stage, src/qhealth/errors.py, src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/means.py,
+      src/qhealth/evaluation/perturbation.py, src/qhealth/evaluation/ranking.py, src/qhealth/evaluation/summary.py,
+      src/qhealth/features/encoding.py, src/qhealth/features/mice.py, src/qhealth/features/normal_scores.py,
+      src/qhealth/features/preprocess.py, src/qhealth/features/ranks.py, src/qhealth/features/settings.py,
+      src/qhealth/limits.py, src/qhealth/models/arrays.py, src/qhealth/models/bundle.py,
       src/qhealth/models/calibration.py, src/qhealth/models/classical.py, src/qhealth/models/estimator.py,
       src/qhealth/models/input_summary.py, src/qhealth/models/leak_settings.py, src/qhealth/models/linear.py,
       src/qhealth/models/manifest.py, src/qhealth/models/registry.py, src/qhealth/models/settings.py,
@@ -603,21 +621,22 @@ stages:
     deps: [
       data/leak/cohort.parquet, data/leak/cohort.json, data/leak/split.parquet, data/leak/preprocessor,
       # code
-      stage, src/qhealth/errors.py, src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/performance.py,
-      src/qhealth/evaluation/perturbation.py, src/qhealth/evaluation/ranking.py, src/qhealth/features/encoding.py,
-      src/qhealth/features/mice.py, src/qhealth/features/normal_scores.py, src/qhealth/features/preprocess.py,
-      src/qhealth/features/settings.py, src/qhealth/models/arrays.py, src/qhealth/models/bundle.py,
+      stage, src/qhealth/errors.py, src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/means.py,
+      src/qhealth/evaluation/perturbation.py, src/qhealth/evaluation/ranking.py, src/qhealth/evaluation/summary.py,
+      src/qhealth/features/encoding.py, src/qhealth/features/mice.py, src/qhealth/features/normal_scores.py,
+      src/qhealth/features/preprocess.py, src/qhealth/features/ranks.py, src/qhealth/features/settings.py,
+      src/qhealth/limits.py, src/qhealth/models/arrays.py, src/qhealth/models/bundle.py,
       src/qhealth/models/calibration.py, src/qhealth/models/estimator.py, src/qhealth/models/input_summary.py,
       src/qhealth/models/leak_settings.py, src/qhealth/models/manifest.py, src/qhealth/models/optimizers.py,
       src/qhealth/models/phases.py, src/qhealth/models/qnn.py, src/qhealth/models/qnn_loss.py,
-      src/qhealth/models/qnn_training.py, src/qhealth/models/quantum_svm.py, src/qhealth/models/registry.py,
-      src/qhealth/models/settings.py, src/qhealth/models/tuning.py, src/qhealth/progress.py,
-      src/qhealth/quantum/__init__.py, src/qhealth/quantum/engine, src/qhealth/quantum/fidelity.py,
-      src/qhealth/quantum/leak_circuits.py, src/qhealth/quantum/noise.py, src/qhealth/schema.py,
-      src/qhealth/sources/leak_choice.py, src/qhealth/studies/leak/files.py, src/qhealth/studies/leak/holdout.py,
-      src/qhealth/studies/leak/params.py, src/qhealth/studies/leak/train_quantum.py,
-      src/qhealth/studies/leak/training.py, src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py,
-      src/qhealth/writing.py,
+      src/qhealth/models/qnn_rows.py, src/qhealth/models/qnn_training.py, src/qhealth/models/quantum_svm.py,
+      src/qhealth/models/registry.py, src/qhealth/models/settings.py, src/qhealth/models/tuning.py,
+      src/qhealth/progress.py, src/qhealth/quantum/__init__.py, src/qhealth/quantum/engine,
+      src/qhealth/quantum/fidelity.py, src/qhealth/quantum/leak_circuits.py, src/qhealth/quantum/noise.py,
+      src/qhealth/schema.py, src/qhealth/sources/leak_choice.py, src/qhealth/studies/leak/files.py,
+      src/qhealth/studies/leak/holdout.py, src/qhealth/studies/leak/params.py,
+      src/qhealth/studies/leak/train_quantum.py, src/qhealth/studies/leak/training.py, src/qhealth/studies/metrics.py,
+      src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - models/leak/qnn_ra_bfgs: {remote: restricted}
@@ -648,12 +667,13 @@ stages:
       stage, src/qhealth/errors.py, src/qhealth/evaluation/association.py, src/qhealth/evaluation/decisions.py,
       src/qhealth/evaluation/disclosure.py, src/qhealth/evaluation/means.py, src/qhealth/evaluation/ranking.py,
       src/qhealth/features/encoding.py, src/qhealth/features/mice.py, src/qhealth/features/normal_scores.py,
-      src/qhealth/features/preprocess.py, src/qhealth/features/settings.py, src/qhealth/features/stepwise.py,
-      src/qhealth/models/arrays.py, src/qhealth/models/bundle.py, src/qhealth/models/calibration.py,
-      src/qhealth/models/classical.py, src/qhealth/models/estimator.py, src/qhealth/models/input_summary.py,
-      src/qhealth/models/leak_settings.py, src/qhealth/models/linear.py, src/qhealth/models/manifest.py,
-      src/qhealth/models/optimizers.py, src/qhealth/models/phases.py, src/qhealth/models/qnn.py,
-      src/qhealth/models/qnn_loss.py, src/qhealth/models/qnn_training.py, src/qhealth/models/quantum_svm.py,
+      src/qhealth/features/preprocess.py, src/qhealth/features/ranks.py, src/qhealth/features/settings.py,
+      src/qhealth/features/stepwise.py, src/qhealth/limits.py, src/qhealth/models/arrays.py,
+      src/qhealth/models/bundle.py, src/qhealth/models/calibration.py, src/qhealth/models/classical.py,
+      src/qhealth/models/estimator.py, src/qhealth/models/input_summary.py, src/qhealth/models/leak_settings.py,
+      src/qhealth/models/linear.py, src/qhealth/models/manifest.py, src/qhealth/models/optimizers.py,
+      src/qhealth/models/phases.py, src/qhealth/models/qnn.py, src/qhealth/models/qnn_loss.py,
+      src/qhealth/models/qnn_rows.py, src/qhealth/models/qnn_training.py, src/qhealth/models/quantum_svm.py,
       src/qhealth/models/registry.py, src/qhealth/models/settings.py, src/qhealth/models/tuning.py,
       src/qhealth/progress.py, src/qhealth/quantum/__init__.py, src/qhealth/quantum/engine,
       src/qhealth/quantum/fidelity.py, src/qhealth/quantum/leak_circuits.py, src/qhealth/quantum/noise.py,
@@ -684,11 +704,12 @@ stages:
       src/qhealth/evaluation/folds.py, src/qhealth/evaluation/mcnemar.py, src/qhealth/evaluation/means.py,
       src/qhealth/evaluation/ranking.py, src/qhealth/evaluation/summary.py, src/qhealth/evaluation/verdict.py,
       src/qhealth/features/encoding.py, src/qhealth/features/mice.py, src/qhealth/features/preprocess.py,
-      src/qhealth/features/settings.py, src/qhealth/features/stepwise.py, src/qhealth/models/leak_settings.py,
-      src/qhealth/models/manifest.py, src/qhealth/progress.py, src/qhealth/schema.py,
-      src/qhealth/sources/leak_choice.py, src/qhealth/studies/leak/evaluate.py, src/qhealth/studies/leak/files.py,
-      src/qhealth/studies/leak/judge.py, src/qhealth/studies/leak/params.py, src/qhealth/studies/leak/verdict.py,
-      src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py, src/qhealth/writing.py,
+      src/qhealth/features/settings.py, src/qhealth/features/stepwise.py, src/qhealth/limits.py,
+      src/qhealth/models/leak_settings.py, src/qhealth/models/manifest.py, src/qhealth/models/settings.py,
+      src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/sources/leak_choice.py,
+      src/qhealth/studies/leak/evaluate.py, src/qhealth/studies/leak/files.py, src/qhealth/studies/leak/judge.py,
+      src/qhealth/studies/leak/params.py, src/qhealth/studies/leak/verdict.py, src/qhealth/studies/metrics.py,
+      src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - metrics/leak_table.json: {cache: false}
@@ -728,12 +749,12 @@ stages:
       data/heat/fingerprint.txt,
       # code
       stage, src/qhealth/errors.py, src/qhealth/features/heat/columns.py, src/qhealth/features/heat/new_york.py,
-      src/qhealth/features/heat/settings.py, src/qhealth/models/heat/settings.py, src/qhealth/models/settings.py,
-      src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/sources/heat, src/qhealth/sources/simulated_heat,
-      src/qhealth/sources/table_file.py, src/qhealth/sources/table_formats, src/qhealth/sources/table_numbers.py,
-      src/qhealth/sources/table_values.py, src/qhealth/studies/heat/files.py, src/qhealth/studies/heat/load.py,
-      src/qhealth/studies/heat/params.py, src/qhealth/studies/heat/tables.py, src/qhealth/studies/stage.py,
-      src/qhealth/writing.py,
+      src/qhealth/features/heat/settings.py, src/qhealth/limits.py, src/qhealth/models/heat/settings.py,
+      src/qhealth/models/settings.py, src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/sources/heat,
+      src/qhealth/sources/simulated_heat, src/qhealth/sources/table_file.py, src/qhealth/sources/table_formats,
+      src/qhealth/sources/table_numbers.py, src/qhealth/sources/table_values.py, src/qhealth/studies/heat/files.py,
+      src/qhealth/studies/heat/load.py, src/qhealth/studies/heat/params.py, src/qhealth/studies/heat/tables.py,
+      src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - data/heat/tables: {remote: restricted}
@@ -769,13 +790,14 @@ stages:
       # code
       stage, src/qhealth/errors.py, src/qhealth/evaluation/heat/errors.py, src/qhealth/evaluation/heat/performance.py,
       src/qhealth/evaluation/heat/resampling.py, src/qhealth/features/heat/columns.py,
-      src/qhealth/features/heat/reduction.py, src/qhealth/features/heat/settings.py, src/qhealth/models/estimator.py,
-      src/qhealth/models/heat/baselines.py, src/qhealth/models/heat/boosting.py, src/qhealth/models/heat/bundle.py,
-      src/qhealth/models/heat/description.py, src/qhealth/models/heat/estimator.py, src/qhealth/models/heat/interval.py,
-      src/qhealth/models/heat/settings.py, src/qhealth/models/lightgbm_trees.py, src/qhealth/models/manifest.py,
-      src/qhealth/models/marks.py, src/qhealth/models/settings.py, src/qhealth/progress.py, src/qhealth/schema.py,
-      src/qhealth/studies/heat/files.py, src/qhealth/studies/heat/train.py, src/qhealth/studies/heat/train_classical.py,
-      src/qhealth/studies/stage.py, src/qhealth/writing.py,
+      src/qhealth/features/heat/reduction.py, src/qhealth/features/heat/settings.py, src/qhealth/limits.py,
+      src/qhealth/models/estimator.py, src/qhealth/models/heat/baselines.py, src/qhealth/models/heat/boosting.py,
+      src/qhealth/models/heat/bundle.py, src/qhealth/models/heat/description.py, src/qhealth/models/heat/estimator.py,
+      src/qhealth/models/heat/interval.py, src/qhealth/models/heat/settings.py, src/qhealth/models/lightgbm_trees.py,
+      src/qhealth/models/manifest.py, src/qhealth/models/marks.py, src/qhealth/models/settings.py,
+      src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/studies/heat/files.py,
+      src/qhealth/studies/heat/train.py, src/qhealth/studies/heat/train_classical.py, src/qhealth/studies/stage.py,
+      src/qhealth/writing.py,
       ]
     outs:
       - models/heat/lightgbm: {remote: restricted}
@@ -800,16 +822,16 @@ stages:
       # code
       stage, src/qhealth/errors.py, src/qhealth/evaluation/heat/errors.py, src/qhealth/evaluation/heat/performance.py,
       src/qhealth/evaluation/heat/resampling.py, src/qhealth/features/heat/columns.py,
-      src/qhealth/features/heat/reduction.py, src/qhealth/features/heat/settings.py, src/qhealth/models/adam.py,
-      src/qhealth/models/estimator.py, src/qhealth/models/heat/bundle.py, src/qhealth/models/heat/description.py,
-      src/qhealth/models/heat/estimator.py, src/qhealth/models/heat/interval.py, src/qhealth/models/heat/qsm.py,
-      src/qhealth/models/heat/settings.py, src/qhealth/models/imbalance.py, src/qhealth/models/manifest.py,
-      src/qhealth/models/marks.py, src/qhealth/models/network.py, src/qhealth/models/settings.py,
-      src/qhealth/models/training.py, src/qhealth/progress.py, src/qhealth/quantum/__init__.py,
-      src/qhealth/quantum/circuits.py, src/qhealth/quantum/engine, src/qhealth/quantum/layer.py,
-      src/qhealth/quantum/sequential.py, src/qhealth/schema.py, src/qhealth/studies/heat/files.py,
-      src/qhealth/studies/heat/train.py, src/qhealth/studies/heat/train_qsm.py, src/qhealth/studies/stage.py,
-      src/qhealth/writing.py,
+      src/qhealth/features/heat/reduction.py, src/qhealth/features/heat/settings.py, src/qhealth/features/ranks.py,
+      src/qhealth/limits.py, src/qhealth/models/adam.py, src/qhealth/models/estimator.py,
+      src/qhealth/models/heat/bundle.py, src/qhealth/models/heat/description.py, src/qhealth/models/heat/estimator.py,
+      src/qhealth/models/heat/interval.py, src/qhealth/models/heat/qsm.py, src/qhealth/models/heat/settings.py,
+      src/qhealth/models/imbalance.py, src/qhealth/models/manifest.py, src/qhealth/models/marks.py,
+      src/qhealth/models/network.py, src/qhealth/models/settings.py, src/qhealth/models/training.py,
+      src/qhealth/progress.py, src/qhealth/quantum/__init__.py, src/qhealth/quantum/circuits.py,
+      src/qhealth/quantum/engine, src/qhealth/quantum/layer.py, src/qhealth/quantum/sequential.py,
+      src/qhealth/schema.py, src/qhealth/studies/heat/files.py, src/qhealth/studies/heat/train.py,
+      src/qhealth/studies/heat/train_qsm.py, src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - models/heat/qsm: {remote: restricted}
@@ -871,7 +893,7 @@ stages:
       metrics/plots/heat_residuals.csv, metrics/plots/heat_predicted_observed.csv, metrics/plots/heat_weekly_risk.csv,
       # code
       stage, src/qhealth/errors.py, src/qhealth/evaluation/means.py, src/qhealth/evaluation/ranking.py,
-      src/qhealth/evaluation/verdict.py, src/qhealth/models/settings.py, src/qhealth/progress.py,
+      src/qhealth/evaluation/verdict.py, src/qhealth/limits.py, src/qhealth/models/settings.py, src/qhealth/progress.py,
       src/qhealth/quantum/__init__.py, src/qhealth/quantum/circuits.py, src/qhealth/quantum/leak_circuits.py,
       src/qhealth/quantum/sequential.py, src/qhealth/report, src/qhealth/schema.py, src/qhealth/studies/diagrams.py,
       src/qhealth/studies/metrics.py, src/qhealth/studies/recorded.py, src/qhealth/studies/report.py,
