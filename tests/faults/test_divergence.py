@@ -27,9 +27,9 @@ SETTINGS_OF = {"dnn": "RECIPE", "hqml": "RECIPE", "quantum_only": "RECIPE", "hyb
 either_ending = pytest.mark.parametrize("one_step", [False, True])
 
 
-def reckless(settings, one_step):
+def reckless(settings, one_step, learning_rate=1e39):
     short = {"batch_size": 10_000, "batches": 1, "max_epochs": 1, "epochs": 1} if one_step else {}
-    return settings.model_copy(update={"learning_rate": 1e39} | short)
+    return settings.model_copy(update={"learning_rate": learning_rate} | short)
 
 
 @pytest.fixture(scope="module")
@@ -60,7 +60,7 @@ def test_the_heat_circuit(loss, one_step, heat):
     counts = Counts(dataset.reduction.transform(rows), rows["events"].to_numpy())
     settings = QsmSettings(epochs=3, learning_rate=1, batches=4, input_scale=0.15, head=4, weight_decay=0)
     with pytest.raises(InputError, match="Lower the learning rate"):
-        fit_qsm(counts, counts, loss, reckless(settings, one_step), max_qubits=3, depth=1, seed=0)
+        fit_qsm(counts, counts, loss, reckless(settings, one_step, 1e12), max_qubits=3, depth=1, seed=0)
 
 
 @pytest.mark.parametrize("optimizer", get_args(Optimizer))

@@ -4,11 +4,13 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from qhealth.limits import Count, CountOrZero, Positive, PositiveOrZero, TwoOrMore
+from qhealth.limits import Count, CountOrZero, Positive, PositiveOrZero
 from qhealth.schema import Record
 
 Dropout = Annotated[float, Field(ge=0, lt=1)]
 Fraction = Annotated[float, Field(ge=1e-12, le=1)]
+# Batch normalisation needs two rows.
+BatchSize = Annotated[int, Field(ge=2, le=10**9)]
 Width = Annotated[int, Field(ge=1, le=4096)]
 Widths = Annotated[list[Width], Field(max_length=16)]
 # Hidden units after a circuit; 0 is none.
@@ -32,8 +34,7 @@ class Recipe(Record):
 
     learning_rate: Positive
     weight_decay: PositiveOrZero
-    # Batch normalisation needs two rows.
-    batch_size: TwoOrMore
+    batch_size: BatchSize
     max_epochs: Count
     patience: Count
 
@@ -44,7 +45,7 @@ class EncoderSettings(Record):
     dropout: Dropout
     epochs: CountOrZero
     learning_rate: Positive
-    batch_size: TwoOrMore
+    batch_size: BatchSize
 
 
 class Device(Record):

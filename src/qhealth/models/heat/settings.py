@@ -2,8 +2,10 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import Field
 
+from qhealth.limits import Count, Positive, PositiveOrZero
+from qhealth.models.settings import Head
 from qhealth.schema import Record
 
 Loss = Literal["squared", "poisson"]
@@ -11,9 +13,9 @@ Qubits = Annotated[int, Field(ge=1, le=16)]
 
 
 class QsmSettings(Record):
-    epochs: PositiveInt
-    learning_rate: PositiveFloat
-    batches: PositiveInt
-    input_scale: PositiveFloat
-    head: NonNegativeInt
-    weight_decay: NonNegativeFloat
+    epochs: Count
+    learning_rate: Positive
+    batches: Count
+    input_scale: Positive
+    head: Head
+    weight_decay: PositiveOrZero

@@ -16,6 +16,7 @@ from qhealth.studies.leak.files import COHORT, COHORT_FACTS, FOLD_SCORES, Cohort
 from qhealth.studies.leak.fold import Procedure
 from qhealth.studies.leak.params import DecisionSettings, ValidationSettings
 from qhealth.studies.stage import Seed, param, run
+from qhealth.writing import write_whole
 
 
 def main() -> None:
@@ -31,7 +32,8 @@ def main() -> None:
     )
     jobs = [delayed(procedure.scores)(*fold) for fold in _folds(facts, validation, param("seed", Seed))]
     done = track(Parallel(n_jobs=-1, return_as="generator")(jobs), "Cross-validation, folds", len(jobs))
-    pd.concat([scores.assign(fold=number) for number, scores in enumerate(done)]).to_parquet(FOLD_SCORES, index=False)
+    scores = pd.concat([of_fold.assign(fold=number) for number, of_fold in enumerate(done)])
+    write_whole(FOLD_SCORES, scores.to_parquet(index=False))
 
 
 def _folds(

@@ -14,6 +14,7 @@ from qhealth.studies.leak.files import COHORT, COHORT_FACTS, CohortFacts
 from qhealth.studies.leak.params import Event, Factors
 from qhealth.studies.metrics import write_metrics
 from qhealth.studies.stage import Seed, in_checkout, param, run
+from qhealth.writing import write_whole
 
 
 def main() -> None:
@@ -47,7 +48,7 @@ def main() -> None:
             raise InputError(f"{factor.name} gives the outcome away, so it cannot be a factor. Leave it out.")
         levels = f" of {', '.join(factor.levels)}" if factor.levels else ""
         say(f"{factor.name}: a {factor.kind}{levels}; {table[factor.name].isna().sum():,} missing or too rare")
-    table.to_parquet(COHORT, index=False)
+    write_whole(COHORT, table.to_parquet(index=False))
     CohortFacts(source=LABELS[source], outcome=outcome, factors=factors, overlap=overlap).write(COHORT_FACTS)
     write_metrics("leak_cohort", {"source": LABELS[source], "patients": patients, "events": events})
     say(f"{patients:,} patients, {events:,} with the outcome")

@@ -4,13 +4,13 @@ import hashlib
 
 from qhealth.studies.leak.files import FINGERPRINT
 from qhealth.studies.stage import in_checkout, param, run
+from qhealth.writing import write_whole
 
 
 def main() -> None:
     path: str | None = param("leak.path", str | None)
     fingerprint = hashlib.sha256(in_checkout(path).read_bytes()).hexdigest() if path else "no raw data"
-    FINGERPRINT.parent.mkdir(parents=True, exist_ok=True)
-    FINGERPRINT.write_text(f"{fingerprint}\n")
+    write_whole(FINGERPRINT, f"{fingerprint}\n".encode())
 
 
 if __name__ == "__main__":

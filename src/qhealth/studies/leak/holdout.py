@@ -24,6 +24,7 @@ from qhealth.studies.leak.files import (
 from qhealth.studies.leak.params import DecisionSettings
 from qhealth.studies.leak.training import Training, tied
 from qhealth.studies.stage import Seed, param
+from qhealth.writing import write_whole
 
 
 def read_training() -> Training:
@@ -54,5 +55,4 @@ def save_family(
         changes = perturbation_importance(saved.risk, training.table[columns], columns, np.random.default_rng(seed))
         importance.append(pd.DataFrame({"model": name, "factor": columns, "risk_change": list(changes.values())}))
     for folder, tables in (TEST_RISKS, [*risks, *runs]), (IMPORTANCE, importance):
-        folder.mkdir(exist_ok=True)
-        pd.concat(tables).to_parquet(folder / f"{family}.parquet", index=False)
+        write_whole(folder / f"{family}.parquet", pd.concat(tables).to_parquet(index=False))

@@ -11,6 +11,7 @@ from qhealth.models.leak_settings import MAX_QUBITS, SelectionSettings
 from qhealth.progress import say
 from qhealth.studies.leak.files import COHORT, COHORT_FACTS, PREPROCESSOR, SPLIT, CohortFacts
 from qhealth.studies.stage import Seed, param, run
+from qhealth.writing import write_whole
 
 
 def main() -> None:
@@ -32,7 +33,7 @@ def main() -> None:
                 f"leak.test_share={share} puts {n_test} of one outcome's {len(rows)} patients to the test."
             )
         part[rows[:n_test]] = "test"
-    part.to_frame().to_parquet(SPLIT, index=False)
+    write_whole(SPLIT, part.to_frame().to_parquet(index=False))
 
     train = table[part == "train"]
     preprocessor = select_factors(train, facts.factors, facts.outcome, limits.min_factors, limits.max_factors)
