@@ -30,7 +30,7 @@ def ours(_: int, folder: Path) -> Work:
     from qhealth.sources.table_values import parse_columns
 
     columns = [Column(name=name, low=0, high=1e6) for name in NAMES]
-    return lambda: Done(parse_columns(read_table(folder / _FILE, NAMES), columns)[::100].to_numpy())
+    return lambda: Done(parse_columns(read_table(folder / _FILE, NAMES, numbers=NAMES), columns)[::100].to_numpy())
 
 
 def with_pandas(engine: str, _: int, folder: Path) -> Work:

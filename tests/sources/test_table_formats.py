@@ -40,7 +40,7 @@ def parse(path, content=None):
     if content is not None:
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
     marks = set()
-    return pd.concat([parse_columns(part, COLUMNS, marks) for part in read_parts(path, NAMES)])
+    return pd.concat([parse_columns(part, COLUMNS, marks) for part in read_parts(path, NAMES, numbers=["dose"])])
 
 
 def workbook(**sheets):
@@ -154,7 +154,7 @@ def test_input_past_a_limit_is_refused_before_it_is_read(path, tmp_path, monkeyp
     with pytest.raises(InputError, match="a line of over 1 MB"):
         parse(tmp_path / "zeros.csv.gz", gzip.compress(bytes(1 << 20)) * 10_000)
 
-    monkeypatch.setattr("qhealth.sources.table_formats.delimited.MAX_FILE_BYTES", 2 << 20)
+    monkeypatch.setattr(origin, "MAX_FILE_BYTES", 2 << 20)
     with pytest.raises(InputError, match="2 MB, the limit for an unpacked table"):
         parse(tmp_path / "long.csv.gz", gzip.compress(b"dose,smoker\n" + (b"1" * 999 + b",no\n") * 3000))
 

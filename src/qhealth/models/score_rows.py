@@ -10,7 +10,7 @@ from qhealth.progress import say
 from qhealth.schema import Column
 from qhealth.sources.table_file import TableFile, is_id_column, one_row, read_parts
 from qhealth.sources.table_formats.names import some
-from qhealth.sources.table_values import parse_columns
+from qhealth.sources.table_values import number_names, parse_columns
 
 # A table's file, or one row as names and values.
 Source = Path | Sequence[tuple[str, str]]
@@ -34,7 +34,9 @@ def score_rows(
     """
     names, optional = [column.name for column in inputs], [*keys, *optional]
     if isinstance(source, Path):
-        files = read_parts(source, [*ids, *names], optional)
+        # A column that is copied keeps its text.
+        numbers = number_names(inputs) if {*ids, *keys}.isdisjoint(names) else []
+        files = read_parts(source, [*ids, *names], optional, numbers)
     else:
         files = iter([one_row("--set", source, names, [*optional, *ids])])
     parts, always_empty = [], pd.Series(True, index=names)

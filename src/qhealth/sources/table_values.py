@@ -7,7 +7,8 @@ import pandas as pd
 
 from qhealth.schema import Column
 from qhealth.sources.table_file import TableFile
-from qhealth.sources.table_numbers import MISSING, read_numbers
+from qhealth.sources.table_formats.notation import MISSING
+from qhealth.sources.table_numbers import read_numbers
 
 # Some programs save a missing value as the largest float, whose square would make a column's variance infinite.
 _LARGEST = 1e100
@@ -22,13 +23,22 @@ def parse_columns(file: TableFile, columns: Sequence[Column], decimal_marks: set
 
     The parts of one file share one set of `decimal_marks`, which starts empty.
     """
-    names = [column.name for column in columns if column.kind == "number"]
-    numbers = read_numbers(file, names, set() if decimal_marks is None else decimal_marks)
-    values = {
-        column.name: _in_range(file, numbers[column.name], column) if column.kind == "number" else _choice(file, column)
-        for column in columns
-    }
-    return pd.DataFrame(values, index=file.cells.index)
+    numbers = read_numbers(file, number_names(columns), set() if decimal_marks is None else decimal_marks)
+    block = numbers.to_numpy()
+    extremes = zip(np.fmin.reduce(block, initial=np.nan), np.fmax.reduce(block, initial=np.nan), strict=True)
+    choices = {}
+    for column in columns:
+        if column.kind == "number":
+            _check_range(file, numbers, column, *next(extremes))
+        else:
+            choices[column.name] = _choice(file, column)
+    if not choices:
+        return numbers
+    return pd.concat([numbers, pd.DataFrame(choices)], axis=1)[[column.name for column in columns]]
+
+
+def number_names(columns: Sequence[Column]) -> list[str]:
+    return [column.name for column in columns if column.kind == "number"]
 
 
 def plain_text(cells: pd.Series) -> pd.Series:
@@ -64,14 +74,11 @@ def _choice(file: TableFile, column: Column) -> pd.Series:
     return values.take(spelling).set_axis(cells.index)
 
 
-def _in_range(file: TableFile, values: pd.Series, column: Column) -> pd.Series:
+def _check_range(file: TableFile, numbers: pd.DataFrame, column: Column, least: float, most: float) -> None:
     low, high = column.limits
-    array = values.to_numpy()
-    if (impossible := (array < low) | (array > high)).any():
-        limits = f"{low:g} to {high:g} {column.unit}".strip()
-        bad = pd.Series(impossible, values.index, name=column.name)
-        raise file.error(bad, f"is outside the possible range, {limits}")
-    if (huge := np.abs(array) > _LARGEST).any():
-        bad = pd.Series(huge, values.index, name=column.name)
-        raise file.error(bad, "is outside the possible range of any measurement; leave a missing value empty")
-    return values
+    for lowest, highest, cause in (
+        (low, high, f"is outside the possible range, {low:g} to {high:g} {column.unit}".strip()),
+        (-_LARGEST, _LARGEST, "is outside the possible range of any measurement; leave a missing value empty"),
+    ):
+        if least < lowest or most > highest:
+            raise file.error((numbers[column.name] < lowest) | (numbers[column.name] > highest), cause)

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence, Set
+from functools import lru_cache
 from pathlib import Path
 
 from qhealth.errors import InputError
@@ -13,6 +14,7 @@ ROWS_TO_FIND_HEADER_IN = 50
 _NAMED_AT_MOST = 8
 
 
+@lru_cache(maxsize=4096)
 def key(name: str) -> str:
     return re.sub(r"[\s_\-]+", "_", unicodedata.normalize("NFKC", name).strip().casefold())
 

@@ -64,6 +64,9 @@ class Origin:
         if size > limit:
             raise InputError(f"{self.path} holds over {limit // MEGABYTE:,} MB, the limit for {kind}. {advice}")
 
+    def check_unpacked(self, size: int) -> None:
+        self.check_size(size, MAX_FILE_BYTES, "an unpacked table", "Split it.")
+
     def check_shape(self, rows: int, columns: int, max_cells: int = MAX_CELLS) -> None:
         if columns > MAX_COLUMNS:
             raise InputError(f"{self.path} has {columns:,} columns, and the limit is {MAX_COLUMNS:,}. Remove some.")
