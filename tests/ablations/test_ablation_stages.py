@@ -147,6 +147,7 @@ def test_a_variant_scores_as_the_folder_that_the_pipeline_saves_under_its_params
     (row,) = compare([Variant("changed", changes)], seeds=1).to_dict("records")
     assert row["brier_difference"] != 0
     apply_overrides("params.yaml", row["params"].split()[1::2])
+    shutil.rmtree(files.PREPROCESSOR)
     run("split", "preprocess", "pretrain", "train_hqml")
     test = pd.read_parquet(files.TEST_RISKS / "hqml.parquet")
     expected = [score(test["died"], test["risk"]) for score in (roc_auc_score, brier_score_loss)]

@@ -49,16 +49,14 @@ def is_accepted(params, path, number):
         holder[path[-1]] = usual
 
 
-def test_every_number_of_a_models_settings_has_a_limit():
+def test_every_number_of_the_params_has_a_limit():
     params = YAML(typ="safe", pure=True).load(ROOT / "params.yaml")
-    paths = [*numbers_in(params["leak"], ("leak",)), *(p for p in numbers_in(params["icu"], ("icu",)) if len(p) > 2)]
+    paths = [path for path in numbers_in(params, ()) if path[:2] != ("experiments", "compare")]
     assert is_accepted(params, ("icu", "dnn", "hidden", 0), 4096)
     assert not is_accepted(params, ("icu", "dnn", "hidden", 0), 4097)
     assert len(paths) > 90
-    assert [path for path in paths if is_accepted(params, path, 10**13) or is_accepted(params, path, -2)] == [
-        ("leak", "qnn", "shots")
-    ]
-    assert not is_accepted(params, ("leak", "qnn", "shots"), 10**16)
+    assert [path for path in paths if any(is_accepted(params, path, number) for number in (10**16, -(10**16)))] == []
+    assert {path[-1] for path in paths if is_accepted(params, path, 10**13) and "shots" not in path} == set()
 
 
 def test_noise_on_too_many_qubits_is_refused_before_training():

@@ -2,10 +2,11 @@
 
 from typing import Self
 
-from pydantic import PositiveInt, model_validator
+from pydantic import model_validator
 
 from qhealth.evaluation.settings import ExplainSettings
 from qhealth.features.settings import PreprocessSettings, SplitSettings
+from qhealth.limits import Count
 from qhealth.models.rich_settings import (
     EnsembleSettings,
     HybridSettings,
@@ -36,7 +37,7 @@ class IcuParams(Record):
     source: StudySource
     path: str | None
     window_hours: WindowHours
-    simulated_patients: PositiveInt
+    simulated_patients: Count
     table: TableSettings
     split: SplitSettings
     training_fraction: Fraction
@@ -60,7 +61,7 @@ class IcuParams(Record):
     ensemble: EnsembleSettings
     refit: bool
     refitting: RefitSettings
-    bootstrap_samples: PositiveInt
+    bootstrap_samples: Count
     explain: ExplainSettings
 
     @model_validator(mode="after")

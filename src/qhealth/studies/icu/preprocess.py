@@ -7,6 +7,7 @@ from qhealth.features.settings import PreprocessSettings
 from qhealth.progress import say
 from qhealth.studies.icu.files import COHORT_FACTS, PREPROCESSOR, CohortFacts, read_part
 from qhealth.studies.stage import Seed, param, run
+from qhealth.writing import new_folder
 
 
 def main() -> None:
@@ -15,8 +16,8 @@ def main() -> None:
     preprocessor = Preprocessor.fit(read_part("train"), inputs, param("icu.preprocess", PreprocessSettings), rng)
     if dropped := [column.name for column in inputs if column not in preprocessor.inputs]:
         say(f"Left out as constant or too often missing: {', '.join(dropped)}")
-    PREPROCESSOR.mkdir(exist_ok=True)
-    preprocessor.save(PREPROCESSOR)
+    with new_folder(PREPROCESSOR) as draft:
+        preprocessor.save(draft)
 
 
 if __name__ == "__main__":

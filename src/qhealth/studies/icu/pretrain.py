@@ -6,14 +6,15 @@ from qhealth.models.settings import EncoderSettings
 from qhealth.studies.icu.files import COHORT_FACTS, ENCODER, PREPROCESSOR, CohortFacts, read_part
 from qhealth.studies.metrics import write_metrics
 from qhealth.studies.stage import Seed, param, run
+from qhealth.writing import new_folder
 
 
 def main() -> None:
     preprocessor = Preprocessor.load(PREPROCESSOR)
     train, validation = (preprocessor.transform(read_part(part)) for part in ("train", "validation"))
     encoder, r2 = pretrain_encoder(train, validation, param("icu.encoder", EncoderSettings), param("seed", Seed))
-    ENCODER.mkdir(exist_ok=True)
-    encoder.save(ENCODER)
+    with new_folder(ENCODER) as draft:
+        encoder.save(draft)
     source = CohortFacts.read(COHORT_FACTS).source
     write_metrics("icu_encoder", {"source": source, "features": train.shape[1], "reconstruction_r2": r2})
 

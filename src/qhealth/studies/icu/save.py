@@ -13,6 +13,7 @@ from qhealth.models.manifest import record_performance
 from qhealth.models.settings import Calibration
 from qhealth.studies.icu.files import COHORT_FACTS, MODELS, OUTCOME, TEST_RISKS, CohortFacts, read_part
 from qhealth.studies.stage import param
+from qhealth.writing import write_whole
 
 
 def calibrated_model(
@@ -48,9 +49,8 @@ def save_and_test(
     """It is the saved folder that scores the test rows."""
     calibrated_model(name, preprocessor, estimator, train, validation).save(MODELS / name)
     test = read_part("test")
-    TEST_RISKS.mkdir(exist_ok=True)
     risks = test[["stay_id", OUTCOME]].assign(risk=RiskModel.load(MODELS / name).risk(test))
-    risks.to_parquet(TEST_RISKS / f"{name}.parquet", index=False)
+    write_whole(TEST_RISKS / f"{name}.parquet", risks.to_parquet(index=False))
     patients = if_repeated(test["subject_id"])
     performance = risk_performance(risks[OUTCOME].to_numpy(), risks["risk"].to_numpy(), patients=patients)
     record_performance(MODELS / name, performance)

@@ -7,6 +7,7 @@ from qhealth.studies.icu.files import COHORT_FACTS, MODELS, OUTCOME, TEST_RISKS,
 from qhealth.studies.icu.severity import fit_score, score_preprocessor
 from qhealth.studies.icu.train import train_model
 from qhealth.studies.stage import run
+from qhealth.writing import write_whole
 
 
 def main() -> None:
@@ -14,10 +15,9 @@ def main() -> None:
     if score is None:
         # DVC wants a stage's outputs whatever the params, and warns of an empty folder.
         say(note := "The table names no severity score, so there is no saps2 model.")
-        (MODELS / "saps2").mkdir(parents=True)
-        (MODELS / "saps2" / "absent.txt").write_text(f"{note}\n")
-        TEST_RISKS.mkdir(exist_ok=True)
-        pd.DataFrame(columns=["stay_id", OUTCOME, "risk"]).to_parquet(TEST_RISKS / "saps2.parquet", index=False)
+        write_whole(MODELS / "saps2" / "absent.txt", f"{note}\n".encode())
+        no_risks = pd.DataFrame(columns=["stay_id", OUTCOME, "risk"])
+        write_whole(TEST_RISKS / "saps2.parquet", no_risks.to_parquet(index=False))
         return
     train_model("saps2", lambda train, _: fit_score(train), score_preprocessor(read_part("train"), score))
 

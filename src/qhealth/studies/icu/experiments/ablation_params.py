@@ -2,9 +2,10 @@
 
 from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import AfterValidator, Field, PositiveInt
+from pydantic import AfterValidator, Field
 
-from qhealth.models.settings import Depth, FeatureMap, Fraction, Imbalance, Probability, Qubits
+from qhealth.limits import TwoOrMore
+from qhealth.models.settings import Depth, FeatureMap, Fraction, Imbalance, Latents, Probability, Qubits, Shots
 from qhealth.schema import Record
 
 
@@ -29,19 +30,19 @@ class ControlSettings(Record):
 class GradientSettings(Record):
     qubits: Grid[Qubits]
     depths: Grid[Depth]
-    draws: Annotated[int, Field(ge=2)]
+    draws: TwoOrMore
 
 
 class AblationParams(Record):
     ablation_seeds: Seeds
     depth: Grid[Depth]
     feature_map: Grid[FeatureMap]
-    latent: Grid[PositiveInt]
+    latent: Grid[Latents]
     imbalance: Grid[Imbalance]
     qubits: Grid[Qubits]
     training_fraction: Grid[Fraction]
     components: Grid[Component]
     noise: Grid[Probability]
-    shots: Grid[PositiveInt]
+    shots: Grid[Shots]
     controls: ControlSettings
     gradients: GradientSettings

@@ -2,11 +2,12 @@
 
 from typing import Annotated, TypeVar
 
-from pydantic import Field, PositiveFloat, PositiveInt
+from pydantic import Field
 
+from qhealth.limits import Count, Positive
 from qhealth.models.leak_settings import Folds
 from qhealth.models.rich_settings import CompareSettings
-from qhealth.models.settings import Depth, Fraction
+from qhealth.models.settings import Depth, Fraction, Latents
 from qhealth.schema import Record
 from qhealth.studies.icu.experiments.ablation_params import AblationParams
 
@@ -20,33 +21,33 @@ class CrossValidationSettings(Record):
 
 class HqmlGrid(Record):
     depth: Grid[Depth]
-    latent: Grid[PositiveInt]
-    learning_rate: Grid[PositiveFloat]
+    latent: Grid[Latents]
+    learning_rate: Grid[Positive]
 
 
 class QuantumOnlyGrid(Record):
     depth: Grid[Depth]
-    components: Grid[PositiveInt]
-    learning_rate: Grid[PositiveFloat]
+    components: Grid[Latents]
+    learning_rate: Grid[Positive]
 
 
 class BoostingGrid(Record):
-    max_depth: Grid[PositiveInt]
+    max_depth: Grid[Count]
     learning_rate: Grid[Fraction]
-    trees: Grid[PositiveInt]
+    trees: Grid[Count]
 
 
 class ForestGrid(Record):
-    trees: Grid[PositiveInt]
-    max_depth: Grid[PositiveInt | None]
+    trees: Grid[Count]
+    max_depth: Grid[Count | None]
 
 
 class LogisticGrid(Record):
-    c: Grid[PositiveFloat]
+    c: Grid[Positive]
 
 
 class DnnGrid(Record):
-    learning_rate: Grid[PositiveFloat]
+    learning_rate: Grid[Positive]
 
 
 class TuningGrids(Record):
@@ -59,7 +60,7 @@ class TuningGrids(Record):
 
 
 class CostSettings(Record):
-    repeats: PositiveInt
+    repeats: Count
 
 
 class ExperimentParams(AblationParams):

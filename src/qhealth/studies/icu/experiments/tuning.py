@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from pydantic import PositiveInt
 
 from qhealth.evaluation.delong import delong
 from qhealth.evaluation.ranking import Ranking, ranking_estimates
+from qhealth.limits import Count
 from qhealth.studies.icu.experiments.output import write_experiment
 from qhealth.studies.icu.experiments.paper_models import (
     PARTS,
@@ -38,7 +38,7 @@ def main() -> None:
     results = iter(run_tasks("tuning", _score, tasks, prepared))
 
     _, validation, test = prepared["hqml"]
-    resamples = param("icu.bootstrap_samples", PositiveInt)
+    resamples = param("icu.bootstrap_samples", Count)
     metrics: dict[str, Any] = {}
     points, tuned = [], {}
     for name in prepared:
