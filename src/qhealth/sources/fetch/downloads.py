@@ -12,6 +12,7 @@ from qhealth.errors import InputError
 from qhealth.schema import Record
 from qhealth.sources.fetch.client import Check, Client, Request
 from qhealth.sources.heat.load import DOWNLOAD_RECORD, SIMULATED_LABEL
+from qhealth.writing import scratch_folder
 
 
 class Entry(Record):
@@ -54,11 +55,9 @@ class Downloads:
 
     def peek(self, request: Request, check: Check) -> bytes:
         """A reply that is not kept as a file of its own."""
-        draft = self._draft("reply")
-        self.client.download(request, draft, check)
-        content = draft.read_bytes()
-        draft.unlink()
-        return content
+        with scratch_folder() as scratch:
+            self.client.download(request, scratch / "reply", check)
+            return (scratch / "reply").read_bytes()
 
     def save(self, name: str, url: str, write: Callable[[Path], object], last_year: int = 0) -> Path:
         """Have `write` fill a draft, unless the file is here already and was fetched after `last_year` had ended."""
@@ -69,8 +68,9 @@ class Downloads:
             if entry.url == url and entry.fetched.year > last_year and not self.refresh:
                 self.kept.append(path)
                 return path
-        draft = self._draft(path.name)
-        write(draft)
+        self.drafts.mkdir(parents=True, exist_ok=True)
+        # Under the file's own name, from which some readers take a year or an outcome.
+        write(draft := self.drafts / path.name)
         entry = Entry(
             file=name, url=url, sha256=sha256(draft), bytes=draft.stat().st_size, fetched=datetime.now(UTC).date()
         )
@@ -82,11 +82,6 @@ class Downloads:
     def tidy_up(self) -> None:
         if self.drafts.is_dir() and not any(self.drafts.iterdir()):
             self.drafts.rmdir()
-
-    def _draft(self, name: str) -> Path:
-        # Under the file's own name, from which some readers take a year or an outcome.
-        self.drafts.mkdir(parents=True, exist_ok=True)
-        return self.drafts / name
 
     def _append(self, entry: Entry) -> None:
         with self._record.open("a+b") as record:
