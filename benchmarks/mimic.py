@@ -22,6 +22,7 @@ def replicate(demo, copies, folder):
     """Write the tables that extraction reads, whole and gzipped, with each patient `copies` times."""
     import duckdb
 
+    duckdb.sql("SET enable_progress_bar = false")
     sources = find_tables(demo)
     with new_folder(folder) as draft, scratch_folder() as scratch:
         for table in COLUMNS_READ:

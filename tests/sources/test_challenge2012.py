@@ -11,7 +11,7 @@ from qhealth.sources.challenge2012 import SERIES_INPUTS, read_cohort
 SICK = """
 00:00,HR,100 00:00,Age,70 00:00,Gender,0 00:00,Height,200 00:00,ICUType,3 00:00,Weight,-1 01:00,Weight,80
 02:00,,5 02:00,SysABP,0 03:00,SysABP,90 04:00,NISysABP,110 05:00,Temp,-17.8 06:00,pH,735 06:00,Urine,100
-07:00,Urine,50 24:00,HR,120 24:01,HR,200 30:00,MechVent,1 47:00,Lactate,9
+07:00,Urine,50 08:00,Urine,-1 24:00,HR,120 24:01,HR,200 30:00,MechVent,1 47:00,Lactate,9
 """
 STAYS = {2: (1, 20, SICK.split()), 1: (0, -1, ["00:00,Age,40", "00:00,Gender,-1", "00:00,Height,-1"])}
 

@@ -23,7 +23,7 @@ from qhealth.errors import InputError
 from qhealth.sources.fetch import catalonia, client
 from qhealth.sources.fetch.choice import Choice, parse_states, parse_years
 from qhealth.sources.fetch.services import fetch_service
-from qhealth.sources.heat.load import heat_files, load_heat
+from qhealth.sources.heat.load import SIMULATED_LABEL, heat_files, load_heat
 
 KEY = "made-up+key/0123456789"
 NYC = "END_DATE,MAX_DAILY_TEMP,HEAT_ED_VISIT_COUNT\n2020-07-01,90,3\n"
@@ -96,6 +96,19 @@ def test_a_year_that_has_not_ended_is_fetched_again(server, fetch):
     assert [len(fetch("cdc", range(year, year + 1)).fetched) for _ in range(2)] == [1, 1]
 
 
+def test_a_file_from_another_address_is_replaced(server, fetch):
+    server.script(NYC)
+    fetch("nyc")
+    server.url += "/mirror"
+    assert [len(fetch("nyc").fetched) for _ in range(2)] == [1, 0]
+
+
+def test_real_files_are_not_mixed_with_simulated_ones(fetch, tmp_path):
+    (tmp_path / SIMULATED_LABEL).touch()
+    with pytest.raises(InputError, match="holds simulated data"):
+        fetch("nyc")
+
+
 def test_a_file_that_the_user_changed_is_not_overwritten(server, fetch):
     server.script(NYC)
     (path,) = fetch("nyc").fetched
@@ -151,6 +164,16 @@ def test_an_interrupted_file_stays_hidden_and_is_resumed_unless_it_changed(serve
     assert len(fetch("challenge2012").fetched) == 5
     assert (tmp_path / "set-a.tar.gz").read_bytes() == whole
     assert not (tmp_path / ".partial").exists()
+
+
+@pytest.mark.parametrize("status", [206, 416])
+def test_a_file_that_the_server_cannot_resume_starts_again(server, fetch, tmp_path, status):
+    elsewhere = Reply(ARCHIVE[9:], status, {"Content-Range": f"bytes 9-{len(ARCHIVE) - 1}/{len(ARCHIVE)}"})
+    replies = [ARCHIVE, elsewhere, Reply(ARCHIVE, headers={"ETag": '"1"'}, cut_at=140_000)]
+    server.answer = challenge(lambda _: replies.pop())
+    fetch("challenge2012")
+    assert ["Range" in seen.headers for seen in server.seen if "set-a" in seen.path] == [False, True, False]
+    assert (tmp_path / "set-a.tar.gz").read_bytes() == ARCHIVE
 
 
 @pytest.mark.parametrize(

@@ -105,6 +105,7 @@ FEATURES = {
         *(output(23, 226559, 50, storetime=25), fluid(22, 23, 500, storetime=25)),
     ),
     "no storetime, hidden text": case({"bun_max": 30}, lab(-3, 51006, 30, storetime=None, value="___")),
+    "tests from before the window": case({"bun_max": 30}, lab(-6.1, 51006, 90), lab(-6, 51006, 30)),
     "venous gas": case({"po2_min": MISSING, "lactate_max": 4}, *gas(1, 40, 1, "VEN."), lab(1, 50813, 4)),
     "ventilated P/F of 250": case({"respiration": 2}, chart(1, 226732, ETT), chart(1, 223835, 40), *gas(2, 100, 2)),
     "FiO2 as a fraction": case(
@@ -125,6 +126,13 @@ FEATURES = {
     ),
     "ventilator on standby": case({"ventilated": 0}, chart(1, 223849, "Standby"), chart(1, 226732, "None")),
     "still ventilated": case({"ventilated": 1}, procedure(20, 90, 225792)),
+    "procedure stored after the window": case({"ventilated": 0}, procedure(20, 23, 225792, storetime=25)),
+    **{
+        f"a tube charted {hours} hours before the gas": case(
+            {"respiration": points}, chart(1, 226732, ETT), chart(14, 223835, 100), *gas(1 + hours, 90, 20 + points)
+        )
+        for hours, points in {14: 4, 14.1: 2}.items()
+    },
     "treated later": case(
         {"ventilated": 0, "dialysis_active": 0, "norepinephrine": 0},
         *(procedure(24.1, 90, 225792), procedure(25, 30, 225441), drip(221906, 0.3, start=24.1, end=30)),
@@ -183,6 +191,11 @@ FEATURES = {
         {"charlson_comorbidity_index": 0, "elixhauser_score": 0, "has_history": 0},
         row("diagnoses_icd", icd_version=10, icd_code="C787"),
     ),
+    "codes of an earlier admission that had not ended": case(
+        {"charlson_comorbidity_index": 0, "has_history": 0},
+        row("admissions", hadm_id=-2, admittime=-90, dischtime=-1, hospital_expire_flag=0),
+        row("diagnoses_icd", hadm_id=-2, icd_version=10, icd_code="C787"),
+    ),
     "healthy history": case({"has_history": 1, "elixhauser_score": 0}, earlier_codes=[(10, "I10"), (9, "E8497")]),
     "the worse form counts once": case(
         {"charlson_comorbidity_index": 6 + 3, "elixhauser_score": 12 + 11, "sapsii": 6 + 9},
@@ -193,6 +206,71 @@ FEATURES = {
     ),
     "lettered codes": case({"charlson_comorbidity_index": 0}, earlier_codes=[(10, "C7A00"), (10, "C4A9")]),
     "a code of the other version": case({"charlson_comorbidity_index": 0}, earlier_codes=[(10, "V560XXA")]),
+}
+
+# Both sides of each published threshold: the reading's kind and item, and the points of each value.
+SAPS_II = [
+    (chart, 220045, {39: 11, 40: 2, 69: 2, 70: 0, 119: 0, 120: 4, 159: 4, 160: 7}),
+    (chart, 220179, {69: 13, 70: 5, 99: 5, 100: 0, 199: 0, 200: 2}),
+    (chart, 223762, {38.9: 0, 39: 3}),
+    (output, 226559, {499: 11, 500: 4, 999: 4, 1000: 0}),
+    (lab, 51006, {27: 0, 28: 6, 83: 6, 84: 10}),
+    (lab, 51301, {0.9: 12, 1: 0, 19.9: 0, 20: 3}),
+    (lab, 50971, {2.9: 3, 3: 0, 4.9: 0, 5: 3}),
+    (lab, 50983, {124: 5, 125: 0, 144: 0, 145: 1}),
+    (lab, 50882, {14: 6, 15: 3, 19: 3, 20: 0}),
+    (lab, 50885, {3.9: 0, 4: 4, 5.9: 4, 6: 9}),
+]
+SOFA = [
+    (chart, 220181, {69: 1, 70: 0}),
+    (output, 226559, {199: 4, 200: 3, 499: 3, 500: 0}),
+    (lab, 51265, {19: 4, 20: 3, 49: 3, 50: 2, 99: 2, 100: 1, 149: 1, 150: 0}),
+    (lab, 50885, {1.1: 0, 1.2: 1, 1.9: 1, 2: 2, 5.9: 2, 6: 3, 11.9: 3, 12: 4}),
+    (lab, 50912, {1.1: 0, 1.2: 1, 1.9: 1, 2: 2, 3.4: 2, 3.5: 3, 4.9: 3, 5: 4}),
+]
+MEDICAL_POINTS = 6
+FEATURES |= {
+    f"{score} at {value} of item {item}": case({score: base + points}, reading(2, item, value))
+    for score, base, table in [("sapsii", MEDICAL_POINTS, SAPS_II), ("sofa", 0, SOFA)]
+    for reading, item, bands in table
+    for value, points in bands.items()
+}
+FEATURES |= {
+    f"age {age}": case({"sapsii": MEDICAL_POINTS + points}, anchor_age=age)
+    for age, points in {39: 0, 40: 7, 59: 7, 60: 12, 69: 12, 70: 15, 74: 15, 75: 16, 79: 16, 80: 18}.items()
+}
+FEATURES |= {
+    f"coma scale {sum(parts)}": case({"sapsii": MEDICAL_POINTS + saps, "cns": sofa}, *coma(2, *parts))
+    for *parts, saps, sofa in [
+        *((1, 1, 3, 26, 4), (1, 1, 4, 13, 3), (1, 1, 6, 13, 3), (2, 1, 6, 7, 3), (3, 1, 6, 7, 2)),
+        *((4, 1, 6, 5, 2), (4, 2, 6, 5, 2), (4, 3, 6, 5, 1), (4, 4, 6, 0, 1), (4, 5, 6, 0, 0)),
+    ]
+}
+
+# The column that is read, the input that it sets, and each label's level.
+LABELS = {
+    ("race", "ethnicity"): {
+        **{"WHITE - RUSSIAN": "white", "BLACK/CAPE VERDEAN": "black", "HISPANIC OR LATINO": "hispanic"},
+        **{"ASIAN - CHINESE": "asian", "UNABLE TO OBTAIN": "unknown", None: "unknown"},
+    },
+    ("first_careunit", "care_unit"): {
+        "Medical/Surgical Intensive Care Unit (MICU/SICU)": "medical_surgical",
+        "Surgical Intensive Care Unit (SICU)": "surgical",
+        "Trauma SICU (TSICU)": "trauma",
+        "Cardiac Vascular Intensive Care Unit (CVICU)": "cardiac_surgical",
+        "Coronary Care Unit (CCU)": "coronary",
+        "Neuro Surgical Intensive Care Unit (Neuro SICU)": "neuro",
+    },
+    ("curr_service", "admission_category"): {
+        **{"MED": "medical", "CMED": "cardiovascular", "NMED": "neurological", "ORTHO": "surgical"},
+        **{"TRAUM": "trauma", "OMED": "oncologic"},
+    },
+    ("admission_type", "admission_urgency"): {"ELECTIVE": "elective", "URGENT": "urgent", "EW EMER.": "emergency"},
+}
+FEATURES |= {
+    f"{source} {label}": case({name: level}, **{source: label})
+    for (source, name), levels in LABELS.items()
+    for label, level in levels.items()
 }
 
 # The step that removes each patient, or None.
@@ -225,11 +303,11 @@ def made_up(tmp_path_factory):
     return folder, ids, from_files(folder)
 
 
-@pytest.mark.parametrize("name", FEATURES)
-def test_features(name, made_up):
+def test_features(made_up):
     _, ids, cohort = made_up
-    expected = FEATURES[name][0]
-    found = cohort.table.set_index("stay_id").loc[ids[name], list(expected)].to_dict()
+    stays = cohort.table.set_index("stay_id").to_dict("index")
+    expected = {(name, column): value for name, (values, _, _) in FEATURES.items() for column, value in values.items()}
+    found = {(name, column): stays[ids[name]][column] for name, column in expected}
     assert found == pytest.approx(expected, nan_ok=True)
 
 

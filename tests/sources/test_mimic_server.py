@@ -1,5 +1,6 @@
 """Loading, reading and fingerprinting a PostgreSQL database."""
 
+import csv
 import re
 import shutil
 import socket
@@ -7,6 +8,7 @@ import time
 from collections import Counter
 from urllib.parse import quote
 
+import pandas as pd
 import psycopg
 import pytest
 from support.mimic_rows import Hospital, assert_same_cohort, chart, infusion, lab, output, procedure
@@ -91,14 +93,16 @@ def test_a_whole_extraction_reads_each_row_of_each_event_table_once_by_the_serve
     assert rows_read() - before == stored
 
 
-def test_values_that_are_not_finite_count_as_missing_on_both_engines(loaded, tmp_path):
+def test_values_that_are_not_finite_or_are_empty_quotes_count_as_missing_on_both_engines(loaded, tmp_path):
     hospital = Hospital()
     hospital.admit()
     hospital.admit(
         *(chart(2, 220045, None, valuenum=value) for value in ("Infinity", "-Infinity", "NaN")),
         *(lab(2, 50912, None, valuenum=value) for value in ("Infinity", "-Infinity", "NaN")),
     )
-    cohort = from_files(hospital.write(tmp_path))
+    charted = hospital.write(tmp_path) / "icu/chartevents.csv.gz"
+    pd.read_csv(charted, dtype=str, keep_default_na=False).to_csv(charted, index=False, quoting=csv.QUOTE_ALL)
+    cohort = from_files(tmp_path)
     assert_same_cohort(from_server(loaded(tmp_path)), cohort)
     assert len(cohort.table) == 2
     assert len(cohort.table.drop(columns=["stay_id", "subject_id", "hadm_id"]).drop_duplicates()) == 1
@@ -120,6 +124,12 @@ def test_a_failure_to_connect_is_explained_without_the_password(job, postgres_ur
             job(url)
         assert "SECRET" not in str(caught.value)
         assert caught.value.__cause__ is None
+
+
+def test_a_write_between_two_statements_of_an_extraction_is_not_seen(url):
+    with postgres.reader(url) as read:
+        execute(url, "DELETE FROM mimiciv_icu.icustays")
+        assert len(read("TABLE mimiciv_icu.icustays")) == 2
 
 
 def test_a_missing_column_is_named(url):

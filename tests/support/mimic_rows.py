@@ -37,8 +37,8 @@ def infusion(start, end, itemid, **columns):
     return row("inputevents", **{"starttime": start, "endtime": end, "storetime": end, "itemid": itemid} | columns)
 
 
-def procedure(start, end, itemid):
-    return row("procedureevents", starttime=start, endtime=end, storetime=end, itemid=itemid)
+def procedure(start, end, itemid, storetime=None):
+    return row("procedureevents", starttime=start, endtime=end, storetime=storetime or end, itemid=itemid)
 
 
 class Hospital:
