@@ -23,7 +23,8 @@ from qhealth.errors import InputError
 from qhealth.sources.fetch import catalonia, client
 from qhealth.sources.fetch.choice import Choice, parse_states, parse_years
 from qhealth.sources.fetch.services import fetch_service
-from qhealth.sources.heat.load import SIMULATED_LABEL, heat_files, load_heat
+from qhealth.sources.heat.listing import SIMULATED_LABEL
+from qhealth.sources.heat.load import heat_files, load_heat
 
 KEY = "made-up+key/0123456789"
 NYC = "END_DATE,MAX_DAILY_TEMP,HEAT_ED_VISIT_COUNT\n2020-07-01,90,3\n"
