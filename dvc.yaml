@@ -32,8 +32,8 @@ stages:
       src/qhealth/sources/challenge2012_records.py, src/qhealth/sources/cohort.py, src/qhealth/sources/icu_choice.py,
       src/qhealth/sources/mimic/fingerprint.py, src/qhealth/sources/mimic/folder.py,
       src/qhealth/sources/mimic/server.py, src/qhealth/sources/mimic/tables.py, src/qhealth/sources/series.py,
-      src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/fingerprint.py, src/qhealth/studies/stage.py,
-      src/qhealth/writing.py,
+      src/qhealth/studies/fingerprints.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/fingerprint.py,
+      src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - data/icu/fingerprint.txt: {persist: true} # or the run cache would answer in place of the stage
