@@ -23,8 +23,8 @@ from qhealth.errors import InputError
 from qhealth.sources.fetch import catalonia, client
 from qhealth.sources.fetch.choice import Choice, parse_states, parse_years
 from qhealth.sources.fetch.services import fetch_service
-from qhealth.sources.heat.listing import SIMULATED_LABEL
-from qhealth.sources.heat.load import heat_files, load_heat
+from qhealth.sources.heat.listing import SIMULATED_LABEL, list_files
+from qhealth.sources.heat.load import load_heat
 
 KEY = "made-up+key/0123456789"
 NYC = "END_DATE,MAX_DAILY_TEMP,HEAT_ED_VISIT_COUNT\n2020-07-01,90,3\n"
@@ -150,7 +150,7 @@ def test_an_interrupted_file_stays_hidden_and_is_resumed_unless_it_changed(serve
     server.answer = challenge(lambda _: cut.pop() if cut else Reply(status=503))
     with pytest.raises(InputError, match="HTTP 503"):
         fetch("challenge2012")
-    assert [path.name for path in heat_files([tmp_path])] == ["Outcomes-a.txt"]
+    assert [path.name for path in list_files([tmp_path])] == ["Outcomes-a.txt"]
 
     whole = gzip.compress(b"new") if changed else ARCHIVE
 
@@ -309,7 +309,7 @@ def test_cadteps_series_are_unpacked(server, fetch, tmp_path):
         archive.writestr("series/readme.pdf", "text")
     server.script(content.getvalue())
     fetch("cadtep")
-    assert heat_files([tmp_path]) == [tmp_path / "meteocat/cadtep/baic9001d.txt"]
+    assert list_files([tmp_path]) == [tmp_path / "meteocat/cadtep/baic9001d.txt"]
     assert load_heat([tmp_path], "catalonia").climate["tmax_c"].tolist() == [30]
 
 
@@ -323,9 +323,9 @@ def test_an_archive_stays_in_its_folder_and_within_its_limit(server, fetch, tmp_
     server.script(packed(1025 << 20), packed())
     with pytest.raises(InputError, match="unpacks to over 1,024 MB"):
         fetch("cadtep")
-    assert heat_files([tmp_path]) == []
+    assert list_files([tmp_path]) == []
     fetch("cadtep")
-    assert heat_files([tmp_path]) == [tmp_path / "meteocat/cadtep/baic9001d.txt"]
+    assert list_files([tmp_path]) == [tmp_path / "meteocat/cadtep/baic9001d.txt"]
 
 
 def test_the_mimic_demo_follows_the_publishers_list_and_its_redirects(server, fetch, tmp_path):

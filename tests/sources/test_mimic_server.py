@@ -99,6 +99,7 @@ def test_values_that_are_not_finite_or_are_empty_quotes_count_as_missing_on_both
     hospital.admit(
         *(chart(2, 220045, None, valuenum=value) for value in ("Infinity", "-Infinity", "NaN")),
         *(lab(2, 50912, None, valuenum=value) for value in ("Infinity", "-Infinity", "NaN")),
+        chart(3, 220045, None),
     )
     charted = hospital.write(tmp_path) / "icu/chartevents.csv.gz"
     pd.read_csv(charted, dtype=str, keep_default_na=False).to_csv(charted, index=False, quoting=csv.QUOTE_ALL)
@@ -128,6 +129,7 @@ def test_a_failure_to_connect_is_explained_without_the_password(job, postgres_ur
 
 def test_a_write_between_two_statements_of_an_extraction_is_not_seen(url):
     with postgres.reader(url) as read:
+        assert read("SELECT current_setting('transaction_read_only')").iloc[0, 0] == "on"
         execute(url, "DELETE FROM mimiciv_icu.icustays")
         assert len(read("TABLE mimiciv_icu.icustays")) == 2
 
