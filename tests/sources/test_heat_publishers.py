@@ -206,6 +206,7 @@ def test_new_yorks_columns_and_dates_vary(tmp_path):
         ("us", "data_1.csv", CDC_HEADER + '\n"06","C","2018","11","",\n', "do not say what they count"),
         ("us", "hosp.csv", CDC_HEADER + '\n"06","C","2018","2.1","",\n', "whole number"),
         ("us", "hosp.csv", CDC_HEADER + ',"Age Group""Sex"\n' + cdc_strata(2018, [1, 1]), "every age group"),
+        ("us", "hosp.csv", CDC_HEADER + "\n", "no rows"),
         ("us", "p.csv", made.daymet([2020])[:-12], "cut short"),
         ("us", "p.csv", made.daymet([2020]).replace("tmin", "prcp"), "no column for tmin"),
         ("us", "p.csv", made.daymet([2020]).replace("2020,2,0.2", "2020,2,99"), "row 6: 99 °C"),

@@ -2,13 +2,16 @@
 
 from typing import Annotated, Self
 
-from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, model_validator
+from pydantic import Field, model_validator
 
 from qhealth.features.heat.columns import FEATURE_NAMES
+from qhealth.limits import Count, Positive, PositiveOrZero, TwoOrMore
 from qhealth.schema import Record
 
 Month = Annotated[int, Field(ge=1, le=12)]
 Year = Annotated[int, Field(ge=1900, le=2200)]
+# Far larger ones would overflow the exponential.
+LogRate = Annotated[float, Field(ge=-20, le=20)]
 
 
 class Season(Record):
@@ -29,7 +32,7 @@ class Season(Record):
 class Heatwave(Record):
     percentile: Annotated[float, Field(ge=75, lt=100)]
     min_days: Annotated[int, Field(ge=1, le=30)]
-    decay_per_day: PositiveFloat
+    decay_per_day: Positive
 
 
 class WeatherSettings(Record):
@@ -37,15 +40,15 @@ class WeatherSettings(Record):
 
     season: Season
     heatwave: Heatwave
-    acclimatisation_half_life_days: PositiveFloat
+    acclimatisation_half_life_days: Positive
 
 
 class YearSettings(Record):
-    test: PositiveInt
-    validate_every: Annotated[int, Field(ge=2)]
+    test: Count
+    validate_every: TwoOrMore
     baseline_first: Year | None
     baseline_last: Year | None
-    catalonia: PositiveInt
+    catalonia: Count
 
     @model_validator(mode="after")
     def _in_order(self) -> Self:
@@ -57,14 +60,14 @@ class YearSettings(Record):
 class SynthesisSettings(Record):
     """Equations 2 to 5: the log-linear coefficients, the kernel's height and the negative binomial's size."""
 
-    today: float
-    yesterday: float
-    recent: float
-    ratio_age_65_plus: float
-    share_agriculture: float
-    share_construction: float
-    heatwave_height: NonNegativeFloat
-    dispersion: PositiveFloat
+    today: LogRate
+    yesterday: LogRate
+    recent: LogRate
+    ratio_age_65_plus: LogRate
+    share_agriculture: LogRate
+    share_construction: LogRate
+    heatwave_height: PositiveOrZero
+    dispersion: Annotated[float, Field(ge=0.01, le=1e12)]
 
 
 class ReductionSettings(Record):

@@ -34,6 +34,8 @@ def outcome_of(path: Path) -> Outcome:
 
 def read_export(path: Path) -> pd.DataFrame:
     file = read_table(path, _PLAIN_COLUMNS[:3], _PLAIN_COLUMNS[3:])
+    if file.cells.empty:
+        raise InputError(f"{path} has a header, but no rows. Download it again.")
     strata = [name for name in file.cells if name not in _PLAIN_COLUMNS]
     # Two strata come run together in one column, as `Age Group"Gender`.
     headings = " ".join(map(str, strata)).lower()

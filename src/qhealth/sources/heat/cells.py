@@ -30,6 +30,8 @@ def codes(file: TableFile, column: str) -> pd.Series:
         if (other := plain_text(cells).fillna("total").isin(["total", "totals", "grand total"])).any():
             raise part.error(other, "is not a code")
         text = cells.astype("str").str.strip().str.replace(r"^(?:'|=\")?(\d+)(?:\"|[.,]0+)?$", r"\1", regex=True)
+        # A spreadsheet's number format may group a county's digits.
+        text = text.str.replace("^([0-9]{1,2})[.,' \u00a0\u202f]([0-9]{3})$", r"\1\2", regex=True)
         text = text.mask(text.str.fullmatch(r"\d"), text.str.zfill(2))
         return text.mask(text.str.fullmatch(r"\d{4,5}"), current_fips(text)).astype("category").to_frame()
 

@@ -67,7 +67,10 @@ def read_pixel(path: Path) -> Pixel:
         raise InputError(f"{path} has days that repeat or are out of order. Give the reply as it came.")
     given = {_VARIABLES[name]: table[name].to_numpy() for name in names[2:]}
     for column in (*CLIMATE.values, *CLIMATE.optional):
-        values = given.get(column.name, np.full(len(year), np.nan, np.float32))
+        if (values := given.get(column.name)) is None:
+            # A view, which takes no memory in each of thousands of counties.
+            days[column.name] = np.broadcast_to(np.float32(np.nan), len(year))
+            continue
         days[column.name] = values = np.where(values == _FILL_VALUE, np.nan, values)
         low, high = column.limits
         if (impossible := (values < low) | (values > high)).any():

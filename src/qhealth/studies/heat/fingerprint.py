@@ -5,6 +5,7 @@ import hashlib
 from qhealth.sources.heat.listing import list_files
 from qhealth.studies.heat.files import FINGERPRINT
 from qhealth.studies.stage import in_checkout, param, run
+from qhealth.writing import write_whole
 
 
 def main() -> None:
@@ -12,8 +13,7 @@ def main() -> None:
     for path in list_files([in_checkout(path) for path in param("heat.paths", list[str])]):
         with path.open("rb") as file:
             digest.update(path.name.encode() + hashlib.file_digest(file, "sha256").digest())
-    FINGERPRINT.parent.mkdir(parents=True, exist_ok=True)
-    FINGERPRINT.write_text(f"{digest.hexdigest()}\n")
+    write_whole(FINGERPRINT, f"{digest.hexdigest()}\n".encode())
 
 
 if __name__ == "__main__":

@@ -7,8 +7,8 @@ from qhealth.features.heat.records import Records
 from qhealth.features.heat.settings import ReductionSettings, SynthesisSettings, WeatherSettings, YearSettings
 from qhealth.models.heat.description import Preparation
 from qhealth.progress import say
-from qhealth.studies.heat.files import AREAS, PREPARATION, PUBLISHED, ROWS, TARGETS, WEEKS, Targets
-from qhealth.studies.heat.tables import FACTS, TableFacts, read_tables
+from qhealth.studies.heat.files import AREAS, PREPARATION, PUBLISHED, ROWS, TARGETS, Targets
+from qhealth.studies.heat.tables import FACTS, TableFacts, read_tables, write_table
 from qhealth.studies.metrics import write_metrics
 from qhealth.studies.stage import Seed, param, run
 
@@ -27,10 +27,9 @@ def main() -> None:
         param("heat.reduction", ReductionSettings),
         param("seed", Seed),
     )
-    WEEKS.mkdir(exist_ok=True)
-    dataset.rows.to_parquet(ROWS, index=False)
-    dataset.areas.to_parquet(AREAS)
-    pd.concat([records.events.assign(country=records.country) for records in (us, catalonia)]).to_parquet(PUBLISHED)
+    write_table(ROWS, dataset.rows)
+    write_table(AREAS, dataset.areas)
+    write_table(PUBLISHED, pd.concat(records.events.assign(country=records.country) for records in (us, catalonia)))
     Targets(source=source, countries=dict(dataset.targets)).write(TARGETS)
     home = dataset.rows["country"].iloc[0]
     Preparation(

@@ -2,9 +2,10 @@
 
 from typing import Literal, Self
 
-from pydantic import PositiveFloat, PositiveInt, model_validator
+from pydantic import model_validator
 
 from qhealth.features.heat.settings import ReductionSettings, SynthesisSettings, WeatherSettings, YearSettings
+from qhealth.limits import Count, Positive
 from qhealth.models.heat.settings import QsmSettings, Qubits
 from qhealth.models.settings import LightGbmSettings
 from qhealth.schema import Record
@@ -17,7 +18,7 @@ class HeatParams(Record):
     source: Source
     paths: list[str]
     outcome: Outcome
-    training_states: PositiveInt
+    training_states: Count
     years: YearSettings
     weather: WeatherSettings
     synthesis: SynthesisSettings
@@ -27,8 +28,8 @@ class HeatParams(Record):
     qsm_poisson: QsmSettings
     lightgbm: LightGbmSettings
     lightgbm_poisson: LightGbmSettings
-    tolerance: PositiveFloat
-    bootstrap_samples: PositiveInt
+    tolerance: Positive
+    bootstrap_samples: Count
 
     @model_validator(mode="after")
     def _paths_suit_source(self) -> Self:

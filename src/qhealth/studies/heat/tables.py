@@ -9,6 +9,7 @@ import pyarrow.parquet
 from qhealth.schema import Record
 from qhealth.sources.heat.tables import LAYOUTS, Country, HeatTables
 from qhealth.studies.heat.files import ROWS, TABLES
+from qhealth.writing import new_file
 
 FACTS = TABLES / "facts.json"
 HELD_OUT = "test", "transfer"
@@ -18,10 +19,15 @@ class TableFacts(Record):
     source: str
 
 
+def write_table(file: Path, table: pd.DataFrame) -> None:
+    """An index is kept if it has a name."""
+    with new_file(file) as draft:
+        table.to_parquet(draft, index=table.index.name is not None)
+
+
 def write_tables(tables: HeatTables) -> None:
-    TABLES.mkdir(parents=True, exist_ok=True)
     for layout in LAYOUTS:
-        getattr(tables, layout.name).to_parquet(TABLES / f"{tables.country}_{layout.name}.parquet", index=False)
+        write_table(TABLES / f"{tables.country}_{layout.name}.parquet", getattr(tables, layout.name))
 
 
 def read_tables(country: Country) -> HeatTables:

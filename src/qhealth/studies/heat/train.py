@@ -12,7 +12,7 @@ from qhealth.models.heat.estimator import CountEstimator, Counts
 from qhealth.models.manifest import record_performance
 from qhealth.progress import say
 from qhealth.studies.heat.files import AREAS, MODELS, PREDICTIONS, PREPARATION
-from qhealth.studies.heat.tables import HELD_OUT, read_rows
+from qhealth.studies.heat.tables import HELD_OUT, read_rows, write_table
 
 Fit = Callable[[Counts, Counts], CountEstimator]
 
@@ -26,7 +26,6 @@ def train_models(fits: Mapping[str, Fit], *, side_by_side: bool = False) -> None
     train, validation, held_out = read_rows("train"), read_rows("validation"), read_rows(*HELD_OUT)
     counts = [Counts.of(rows, preparation.reduction) for rows in (train, validation)]
     test = held_out[held_out["part"] == "test"].dropna(subset="events")
-    PREDICTIONS.mkdir(exist_ok=True)
 
     def train_one(name: str, fit: Fit) -> None:
         say(f"Training {name}")
@@ -34,7 +33,7 @@ def train_models(fits: Mapping[str, Fit], *, side_by_side: bool = False) -> None
         model = CountModel.load(MODELS / name)
         predictions = held_out[["country", "area", "week_start"]].join(model.forecast(held_out))
         predictions["outside_training_range"] = model.outside_training_range(held_out)
-        predictions.to_parquet(PREDICTIONS / f"{name}.parquet", index=False)
+        write_table(PREDICTIONS / f"{name}.parquet", predictions)
         record_performance(MODELS / name, count_performance(test, predictions.loc[test.index]))
 
     Parallel(-1 if side_by_side else 1, "threading")(delayed(train_one)(*each) for each in fits.items())
