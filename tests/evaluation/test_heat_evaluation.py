@@ -6,7 +6,8 @@ from sklearn.metrics import d2_tweedie_score, mean_absolute_error, r2_score
 from qhealth.evaluation.heat.curves import predicted_against_observed, residual_distribution
 from qhealth.evaluation.heat.errors import count_metrics
 from qhealth.evaluation.heat.paired import compare
-from qhealth.evaluation.heat.resampling import Resamples
+from qhealth.evaluation.heat.performance import count_performance
+from qhealth.evaluation.heat.resampling import Resamples, with_intervals
 from qhealth.evaluation.heat.totals import yearly_totals
 
 AREAS, WEEKS = 30, 80
@@ -29,6 +30,7 @@ def test_metrics_and_paired_estimates_equal_scikit_learns():
     assert (metrics["mae"], metrics["r2"], metrics["d2"]) == pytest.approx((mae[0], r2_score(events, first), d2[0]))
     paired = compare(rows["events"].to_numpy(), first, second, Resamples(rows, 200, rng))
     assert (paired["d2_ratio"], paired["mae_ratio"]) == pytest.approx((d2[0] / d2[1], mae[0] / mae[1]))
+    assert (metrics["bias"], paired["mae_difference"]) == pytest.approx((np.mean(first - events), mae[0] - mae[1]))
     assert 0 < paired["d2_difference_low"] < d2[0] - d2[1] < paired["d2_difference_high"]
 
 
@@ -42,6 +44,18 @@ def test_the_interval_keeps_its_level_when_errors_are_shared(shared_by):
         paired = compare(rows["events"].to_numpy(), first, second, Resamples(rows, 200, rng))
         covered.append(paired["mae_difference_low"] <= 0 <= paired["mae_difference_high"])
     assert np.mean(covered) >= 0.85
+
+
+def test_an_interval_holds_95_percent_of_the_resamples():
+    assert with_intervals({"x": np.r_[7, np.arange(1001.0)]}) == pytest.approx({"x": 7, "x_low": 25, "x_high": 975})
+
+
+def test_a_forecast_of_half_the_counts_has_twice_as_many_observed():
+    rows, _ = panel(np.random.default_rng(3))
+    forecast = pd.DataFrame({"expected_events": rows["events"] / 2, "events_low": 1, "events_high": 4})
+    figures = count_performance(rows, forecast, 20).figures
+    assert figures["observed_to_expected"] == pytest.approx(2)
+    assert figures["interval_coverage"] == pytest.approx(rows["events"].isin([1, 2, 3, 4]).mean())
 
 
 def test_figures_that_are_undefined_are_absent():

@@ -92,6 +92,23 @@ def test_the_reduction_is_scikit_learns_pca_of_the_filtered_z_scores(dataset):
     assert (design.components[:, -1] == (train["year"] >= 2016)).all()
 
 
+def test_a_value_past_the_training_range_is_held_at_its_edge(dataset):
+    reduction, rows = dataset.reduction, dataset.rows[:3]
+    edge = reduction.scales["t_max"].high
+    inside, at, past = (reduction.transform(rows.assign(t_max=edge + step)).scores for step in (-1, 0, 9))
+    assert_allclose(past, at)
+    assert not np.allclose(inside, at)
+
+
+def test_catalonia_is_compared_in_shared_years_and_may_lie_outside_the_baseline():
+    late = made_up_tables("catalonia", years=range(2019, 2021))
+    early = US.climate["date"].dt.year < 2019
+    warmer_then = replace(US, climate=US.climate.assign(tmax_c=US.climate["tmax_c"] + 9 * early))
+    dataset = dataset_of(warmer_then, late)
+    assert dataset.report["climate_distance_c"]["41"] < 2
+    assert dataset.report["catalonia"]["areas"] == 3
+
+
 def test_catalan_inputs_outside_the_training_range_are_counted():
     hot = dataset_of(US, made_up_tables("catalonia", warmer={"08": 30}))
     assert hot.report["catalonia"]["share_outside_training_range"]["t_mean"] == pytest.approx(1 / 3, abs=0.05)

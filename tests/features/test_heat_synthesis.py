@@ -7,10 +7,10 @@ from pandas.testing import assert_series_equal
 from sklearn.metrics import r2_score
 from support.heat_world import SUMMER, SYNTHESIS, YEARS, made_up_tables, weeks_of
 
-from qhealth.features.heat.daily import Weather, fit_normals
+from qhealth.features.heat.daily import Exposure, Weather, fit_normals
 from qhealth.features.heat.new_york import new_york_tables
 from qhealth.features.heat.people import profiles, residents
-from qhealth.features.heat.synthesis import synthesise
+from qhealth.features.heat.synthesis import intensity, synthesise
 from qhealth.features.heat.synthesis_fit import Constants, Series
 
 US = made_up_tables()
@@ -55,6 +55,25 @@ def test_an_area_without_weather_keeps_its_share_of_the_total():
     people = US.population.set_index("area")["pop_total"]
     share = daily_events(tables)[1]["41003"].sum() / (1e6 * len(YEARS))
     assert share == pytest.approx(people["41003"] / (people["41001"] + people["41003"]), rel=0.005)
+
+
+def test_the_old_get_more_of_the_total_and_record_heat_counts_as_three_deviations():
+    twins = made_up_tables(areas={"06001": "06", "06003": "06"})
+    tmax = np.tile(twins.climate["tmax_c"][twins.climate["area"] == "06001"], 2)
+    ages = {"pop_total": 100.0, "pop_age_0_17": 20.0, "pop_age_18_64": [70.0, 50], "pop_age_65_plus": [10.0, 30]}
+    twins = replace(
+        twins,
+        climate=twins.climate.assign(tmax_c=tmax),
+        population=twins.population.assign(**ages),
+        employment=twins.employment[:0],
+        events=twins.events.assign(events=1e5),
+    )
+    young, old = daily_events(twins)[1].sum()
+    assert old / young == pytest.approx(np.exp(SYNTHESIS.ratio_age_65_plus * 0.2), rel=0.15)
+
+    anomaly, none = np.array([2.0, 3, 6]), np.zeros(3)
+    rate = intensity(Exposure(none, none, none, anomaly, none, none), np.ones(3), 0.0, SYNTHESIS)
+    assert np.log(rate) == pytest.approx(SYNTHESIS.today * np.array([2, 3, 3]))
 
 
 def test_a_comarca_across_provinces_draws_from_both():

@@ -10,6 +10,7 @@ from support.heat_world import ALL_YEAR, SUMMER, YEARS, made_up_tables, weeks_of
 from qhealth.errors import InputError
 from qhealth.features.heat.daily import Weather, exposure, fit_normals, season_gaussian
 from qhealth.features.heat.people import profiles
+from qhealth.features.heat.weekly import weather_weeks
 from qhealth.sources.heat.humidity import saturation_pressure
 from qhealth.sources.heat.tables import CLIMATE, OBSERVED
 
@@ -42,6 +43,19 @@ def test_a_heatwave_starts_on_its_third_day_and_then_fades():
     heat = exposure(Weather.from_table(CLIMATE.typed(days)), normals, SUMMER)
     assert np.flatnonzero(heat.in_heatwave).tolist() == [9, 10]
     assert_allclose(heat.kernel[0], np.r_[np.zeros(9), np.exp(-0.2 * np.arange(19))])
+
+
+def test_earlier_days_enter_as_yesterday_a_fading_mean_and_a_count():
+    days = US.climate.query("area == '06001' and '2019-04-24' <= date <= '2019-08-31'")
+    weather, normals = (
+        Weather.from_table(days),
+        pd.DataFrame({"hot_above": 30, "warm_mean": 25, "warm_sd": 5}, ["06001"]),
+    )
+    heat, known = exposure(weather, normals, SUMMER), ~np.isnan(weather.tmax[0])
+    anomaly = (days["tmax_c"] - 25) / 5
+    assert_allclose(heat.yesterday[0, known], anomaly.shift().fillna(anomaly), atol=1e-6)
+    assert_allclose(heat.recent[0, known][30:], anomaly.shift().ewm(halflife=11).mean()[30:], atol=0.03)
+    assert weather_weeks(weather, normals, SUMMER)["history_days"][:6].tolist() == [5, 12, 19, 26, 28, 28]
 
 
 def test_features_never_look_ahead():

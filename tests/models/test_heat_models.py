@@ -6,6 +6,7 @@ import sys
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -95,6 +96,15 @@ def test_an_offset_model_is_never_negative_and_proportional_to_people_and_days(n
     assert small.min() >= 0
     assert small.max() > 0
     assert_allclose(large, 6 * small)
+
+
+@pytest.mark.parametrize("name", ["lightgbm", "qsm"])
+def test_a_squared_error_model_is_proportional_to_days_and_never_forecasts_below_zero(name, fitted, parts):
+    model, rows = fitted[name], parts["test"]
+    assert_allclose(model.predict(rows.assign(days=6)), 3 * model.predict(rows.assign(days=2)))
+    negated = SimpleNamespace(predict=lambda design: -model.estimator.predict(design))
+    forecast = replace(model, estimator=negated).forecast(rows)
+    assert forecast["predicted"].min() < forecast["expected_events"].min() == 0
 
 
 @pytest.mark.parametrize("name", ["qsm_poisson", "lightgbm_poisson"])

@@ -13,8 +13,10 @@ from support.stage_code import ROOT
 from typer.testing import CliRunner
 
 from qhealth.cli.main import app
+from qhealth.models.heat.baselines import ZERO
 from qhealth.sources.heat.tables import EVENTS, LAYOUTS
 from qhealth.studies.heat.evaluate import NAMES
+from qhealth.studies.heat.train import train_models
 
 STAGES = ("fingerprint", "load", "harmonise", "train_classical", "train_qsm", "evaluate")
 
@@ -62,6 +64,11 @@ def test_both_countries_are_scored_and_the_commands_repeat_the_predictions():
     for stage in STAGES:
         for out in stages[f"heat_{stage}"]["outs"] + stages[f"heat_{stage}"].get("metrics", []):
             assert Path(*out).exists()
+
+    seen = []
+    train_models({"spy": lambda *counts: seen.extend(part.events.tolist() for part in counts) or ZERO})
+    events = pd.read_parquet("data/heat/weeks/rows.parquet").groupby("part")["events"].agg(list)
+    assert seen == [events["train"], events["validation"]]
 
     model = "models/heat/qsm_poisson"
     tested = json.loads(Path(model, "manifest.json").read_text())["performance"]["figures"]
