@@ -765,11 +765,11 @@ stages:
       src/qhealth/features/heat/observed.py, src/qhealth/features/heat/people.py, src/qhealth/features/heat/records.py,
       src/qhealth/features/heat/reduction.py, src/qhealth/features/heat/settings.py,
       src/qhealth/features/heat/similarity.py, src/qhealth/features/heat/synthesis.py,
-      src/qhealth/features/heat/weekly.py, src/qhealth/features/heat/years.py, src/qhealth/models/heat/description.py,
-      src/qhealth/models/manifest.py, src/qhealth/progress.py, src/qhealth/schema.py,
-      src/qhealth/sources/heat/humidity.py, src/qhealth/sources/heat/tables.py, src/qhealth/studies/heat/files.py,
-      src/qhealth/studies/heat/harmonise.py, src/qhealth/studies/heat/tables.py, src/qhealth/studies/metrics.py,
-      src/qhealth/studies/stage.py, src/qhealth/writing.py,
+      src/qhealth/features/heat/weekly.py, src/qhealth/features/heat/years.py, src/qhealth/limits.py,
+      src/qhealth/models/heat/description.py, src/qhealth/models/manifest.py, src/qhealth/progress.py,
+      src/qhealth/schema.py, src/qhealth/sources/heat/humidity.py, src/qhealth/sources/heat/tables.py,
+      src/qhealth/studies/heat/files.py, src/qhealth/studies/heat/harmonise.py, src/qhealth/studies/heat/tables.py,
+      src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - data/heat/weeks: {remote: restricted}
@@ -856,7 +856,7 @@ stages:
       stage, src/qhealth/errors.py, src/qhealth/evaluation/heat/curves.py, src/qhealth/evaluation/heat/errors.py,
       src/qhealth/evaluation/heat/paired.py, src/qhealth/evaluation/heat/resampling.py,
       src/qhealth/evaluation/heat/totals.py, src/qhealth/features/heat/columns.py,
-      src/qhealth/features/heat/reduction.py, src/qhealth/features/heat/settings.py,
+      src/qhealth/features/heat/reduction.py, src/qhealth/features/heat/settings.py, src/qhealth/limits.py,
       src/qhealth/models/heat/interval.py, src/qhealth/models/manifest.py, src/qhealth/progress.py,
       src/qhealth/schema.py, src/qhealth/sources/heat/tables.py, src/qhealth/studies/heat/evaluate.py,
       src/qhealth/studies/heat/files.py, src/qhealth/studies/heat/tables.py, src/qhealth/studies/metrics.py,
