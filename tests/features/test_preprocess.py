@@ -36,3 +36,18 @@ def test_constant_empty_and_too_often_missing_columns_are_not_asked_for(made_up_
     assert {c.name for c in INPUTS} - {c.name for c in preprocessor.inputs} == {"age", "urineoutput", "lactate_max"}
     with pytest.raises(InputError, match="each of age is constant"):
         fit(made_up_cohort.assign(age=50.0), inputs=INPUTS[:1])
+
+
+def test_a_missing_category_follows_the_other_inputs(made_up_cohort):
+    table = made_up_cohort.assign(gender=np.where(made_up_cohort["age"] > 55, "F", "M"))
+    unknown = table.head(2).assign(age=[90.0, 20.0], gender=None)
+    assert_array_equal(column(fit(table), unknown, "gender", "F"), [1, 0])
+
+
+def test_a_missing_category_that_nothing_predicts_takes_one_common_level(made_up_cohort):
+    levels = INPUTS[2].levels
+    units = np.random.default_rng(0).choice(levels, len(made_up_cohort), p=[0.06, 0.47, 0.47])
+    preprocessor, unknown = fit(made_up_cohort.assign(care_unit=units)), made_up_cohort.assign(care_unit=None)
+    rare, *common = (column(preprocessor, unknown, "care_unit", level) for level in levels)
+    assert not rare.any()
+    assert_array_equal(sum(common), 1)

@@ -5,6 +5,7 @@ input changed in its last digit, so the fitted chain gives a row the median of i
 does that, nor applies a chain to one row at a time.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -43,8 +44,13 @@ class Mice:
             raise ValueError(f"The imputer's arrays do not fit together: {shapes}.")
 
     @classmethod
-    def fit(cls, rows: Floats, iterations: int, donors: int, rng: np.random.Generator) -> Self:
-        """Learn from rows in which NaN is missing. Each column needs two distinct values."""
+    def fit(
+        cls, rows: Floats, iterations: int, donors: int, rng: np.random.Generator, inputs: Sequence[str] | None = None
+    ) -> Self:
+        """Learn from rows in which NaN is missing. Each column needs two distinct values.
+
+        Columns that `inputs` gives one name are the indicators of one category.
+        """
         centre, scale = np.nanmedian(rows, axis=0), np.nanstd(rows, axis=0)
         missing = np.ascontiguousarray(np.isnan(rows).T)
         n_rows, width = rows.shape
@@ -52,7 +58,7 @@ class Mice:
         state = np.ones((n_rows, width + 1))
         state[:, :width] = np.where(missing.T, 0, _standardise(rows, centre, scale))
         gram = state.T @ state
-        slopes = np.zeros((width, width))
+        slopes, predicts = np.zeros((width, width)), _predictors(rows, inputs)
         predictions = np.full((width, min(n_rows, _POOL_SIZE)), np.inf)
         values = np.zeros_like(predictions)
 
@@ -63,7 +69,7 @@ class Mice:
                     continue
                 lacking = state[absent]
                 of_lacking = lacking.T @ lacking
-                slopes[column] = _regress(gram - of_lacking, column)
+                slopes[column] = _regress(gram - of_lacking, column, predicts[column])
                 predicted = state @ np.append(slopes[column], 0)
                 # Shuffled first, so that donors with equal predictions lie in no particular order.
                 pool = rng.permutation(np.flatnonzero(~missing[column]))
@@ -96,12 +102,24 @@ class Mice:
         return filled
 
 
-def _regress(gram: Floats, target: int) -> Floats:
-    """Ridge slopes of one column on the rest. Matching needs no intercept: donor and recipient share it."""
-    others = np.delete(np.arange(len(gram)), target)
+def _predictors(rows: Floats, inputs: Sequence[str] | None) -> NDArray[np.bool_]:
+    """Row j marks the columns that predict column j.
+
+    A category's indicators are missing together and determine each other, so they would only repeat their starting
+    values. Each therefore sees just the rarer ones, and the commonest level takes the rows that no other has claimed.
+    """
+    names = np.arange(rows.shape[1]) if inputs is None else np.array(inputs)
+    rank = np.nansum(rows, axis=0).argsort(kind="stable").argsort()
+    return np.asarray((names[:, None] != names) | (rank[:, None] > rank))
+
+
+def _regress(gram: Floats, target: int, predictors: NDArray[np.bool_]) -> Floats:
+    """Ridge slopes of one column on others. Matching needs no intercept: donor and recipient share it."""
+    others = np.flatnonzero(np.append(predictors, True))
     penalty = np.diag(np.append(np.full(len(others) - 1, _RIDGE * gram[-1, -1] + 1), 0))
-    solution = np.linalg.solve(gram[np.ix_(others, others)] + penalty, gram[others, target])
-    return np.insert(solution[:-1], target, 0)
+    slopes = np.zeros(len(gram))
+    slopes[others] = np.linalg.solve(gram[np.ix_(others, others)] + penalty, gram[others, target])
+    return slopes[:-1]
 
 
 def _stable_order(values: Floats) -> NDArray[np.intp]:

@@ -43,10 +43,11 @@ class Preprocessor:
     ) -> Self:
         """Leave out what never varies in `table`, and what is missing more often than the settings allow."""
         features, rows = usable_features(table, inputs, settings.max_missing)
-        imputer = Mice.fit(rows, settings.mice_iterations, settings.mice_donors, rng)
+        names = [feature.column for feature in features]
+        imputer = Mice.fit(rows, settings.mice_iterations, settings.mice_donors, rng, names)
         complete = imputer.transform(rows)
         by_name = {column.name: column for column in inputs}
-        continuous = np.array([by_name[feature.column].kind == "number" for feature in features])
+        continuous = np.array([by_name[name].kind == "number" for name in names])
         return cls(
             inputs=inputs_of(features, inputs),
             features=features,
