@@ -17,7 +17,9 @@ def test_the_baseline_table_equals_statsmodels(made_up_cohort):
     table = baseline_table(made_up_cohort, INPUTS, died).set_index("variable")
     ages = [made_up_cohort["age"][died == label] for label in (0, 1)]
     expected = [ages[0].mean(), ages[1].mean(), ages[1].std()]
-    assert_allclose(table.loc["age", ["without", "with", "with_sd"]].astype(float), expected, atol=0.05)
+    assert_allclose(table.loc["age", ["without", "with", "with_sd"]].astype(float), np.round(expected, 1))
+    pooled_sd = np.sqrt(np.mean([side.var() for side in ages]))
+    assert table.loc["age", "smd"] == pytest.approx((expected[1] - expected[0]) / pooled_sd)
     assert table.loc["age", "p"] == pytest.approx(sm.stats.ttest_ind(*ages, usevar="unequal")[1])
     assert table.loc["lactate_max", "missing"] == made_up_cohort["lactate_max"].isna().mean()
     assert table.loc["ventilated", "with"] == made_up_cohort["ventilated"][died == 1].mean()

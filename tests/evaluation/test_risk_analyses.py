@@ -145,6 +145,7 @@ def test_fairness_equals_fairlearns(sample):
     assert ours["demographic_parity"] == pytest.approx(demographic_parity_difference(**arguments))
     briers = MetricFrame(metrics=metrics.brier_score_loss, **arguments | {"y_pred": risk})
     assert ours["brier_gap"] == pytest.approx(briers.difference())
+    assert ours["bias_gap"] == pytest.approx(np.ptp(pd.Series(risk - outcome).groupby(group).mean()))
 
 
 def test_a_gap_between_two_groups_has_newcombes_interval():

@@ -82,3 +82,8 @@ def test_the_calibration_curve_merges_small_groups_and_ignores_row_order():
     outcome = np.concatenate([np.arange(50) < events for events in (1, 5, 25, 48)]).astype(int)
     order = np.random.default_rng(0).permutation(200)
     assert_allclose(calibration_curve(outcome[order], risk[order]), [[0.055, 0.06], [0.7, 0.73]])
+
+
+def test_no_point_of_the_precision_curve_rests_on_a_handful_of_events():
+    outcome, risk = np.arange(100) % 2, np.linspace(0.1, 0.9, 100)
+    assert precision_recall_curve(outcome, risk)["recall"].min() == 5 / 50

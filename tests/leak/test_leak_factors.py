@@ -29,6 +29,15 @@ def test_stepwise_finds_the_best_of_statsmodels_subsets(patients):
     assert stepwise(rows, outcome, 2, 5) == subsets[np.argmin(theirs)]
 
 
+def test_stepwise_drops_a_factor_that_later_ones_make_needless():
+    rng = np.random.default_rng(0)
+    parts = rng.normal(size=(600, 2))
+    outcome = (rng.random(600) < expit(2 * parts.sum(axis=1))).astype(np.int64)
+    rows = np.c_[parts.sum(axis=1) + rng.normal(0, 0.6, 600), parts]
+    assert stepwise(rows, outcome, 1, 1) == [0]
+    assert stepwise(rows, outcome, 1, 3) == [1, 2]
+
+
 def test_stepwise_keeps_within_its_limits(patients):
     rows, outcome = patients
     assert len(stepwise(rows[:, [0, 3]], outcome, 2, 5)) == 2

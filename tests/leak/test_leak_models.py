@@ -1,3 +1,4 @@
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -19,7 +20,7 @@ from sklearn.svm import SVC
 from qhealth.models import classical
 from qhealth.models.estimator import Rows
 from qhealth.models.leak_settings import QNNS, QnnSettings
-from qhealth.models.linear import Linear
+from qhealth.models.linear import Linear, fit_logistic
 from qhealth.models.optimizers import optimise
 from qhealth.models.phases import phase_range, to_phases
 from qhealth.models.qnn import NoisyCircuit, Qnn, sampled, simulator_of
@@ -27,6 +28,7 @@ from qhealth.models.qnn_loss import calibration_error
 from qhealth.models.qnn_rows import expectations_of
 from qhealth.models.qnn_training import fit_qnn, qnn_loss
 from qhealth.models.quantum_svm import fit_quantum_svm
+from qhealth.models.settings import LogisticSettings
 from qhealth.models.tuning import tuned
 from qhealth.quantum.engine.simulator import Simulator
 from qhealth.quantum.leak_circuits import leak_ansatz
@@ -88,7 +90,7 @@ def test_many_rows_follow_from_a_few_simulated_ones(gate_error, dtype, tolerance
         np.random.default_rng(0),
         NoisyCircuit(ansatz="efficient_su2", qubits=3, depth=2, gate_error=gate_error),
     )
-    rows, angles = np.c_[rng.random((600, 2)) / 4, rng.integers(2, size=600)], rng.normal(size=18)
+    rows, angles = np.c_[rng.uniform(0, 3, (600, 2)), rng.integers(2, size=600)], rng.normal(size=18)
     expected, ours = (
         simulator_of(circuit).expectations(rows, angles)[:, 0],
         expectations_of(circuit, rows.astype(dtype)),
@@ -181,3 +183,10 @@ def test_margins_are_scikit_learns_up_to_a_line(mixed):
 def test_tuning_picks_the_least_held_out_loss_and_never_one_that_is_no_number(train):
     grid = [lambda _, slope=slope: Linear(np.array([slope, -1.0]), np.array([-2.5])) for slope in (-3, np.nan, 3, 30)]
     assert tuned(grid, train, 3, 0).slopes[0] == 3
+
+
+def test_tuning_is_not_fooled_by_a_fit_that_memorises_its_rows():
+    rng = np.random.default_rng(0)
+    noise = Rows.weighted(rng.normal(size=(60, 40)).astype(np.float32), rng.integers(2, size=60))
+    grid = [partial(fit_logistic, settings=LogisticSettings(c=c)) for c in (100, 0.001)]
+    assert_array_equal(tuned(grid, noise, 3, 0).slopes, grid[1](noise).slopes)

@@ -5,6 +5,7 @@ from numpy.testing import assert_allclose
 from scipy.stats import bootstrap, ttest_1samp
 from sklearn import metrics
 from statsmodels.stats import contingency_tables
+from statsmodels.stats.power import TTestPower
 from statsmodels.stats.proportion import proportion_confint
 
 from qhealth.evaluation.association import association, two_by_two
@@ -13,6 +14,7 @@ from qhealth.evaluation.folds import fold_mean, verdict
 from qhealth.evaluation.mcnemar import best_case_power, detectable_gain, events_needed, mcnemar
 from qhealth.evaluation.perturbation import perturbation_importance
 from qhealth.evaluation.ranking import Ranking, ranking_estimates
+from qhealth.evaluation.verdict import verdict_from
 from qhealth.models.calibration import Isotonic, f_beta_threshold
 from qhealth.sources.leak_published import reconstruct
 from qhealth.studies.leak.verdict import paper_claim
@@ -185,3 +187,16 @@ def test_importance_is_the_mean_change_in_risk(rng):
     table = pd.DataFrame({"used": np.arange(200) % 2, "unused": rng.random(200)})
     changes = perturbation_importance(lambda rows: 0.4 * rows["used"].to_numpy(), table, list(table), rng)
     assert changes == {"used": pytest.approx(0.2, abs=0.01), "unused": 0}
+
+
+def test_each_claim_is_corrected_for_the_chances_that_it_had():
+    assert verdict_from([(1, 0.016), (1, 0.016)], contenders=3) == "helps"
+    assert verdict_from([(-1, 0.008), (1, 0.5)], contenders=3) == "worse"
+    for leads in [(1, 0.016), (1, 0.017)], [(-1, 0.009), (1, 0.5)]:
+        assert verdict_from(leads, contenders=3) == "no evidence that it helps"
+
+
+def test_a_detectable_mean_has_statsmodels_power_of_four_in_five(rng):
+    scores = rng.normal(0, 1, 40)
+    effect = fold_mean(scores, folds=10**12).detectable / scores.std(ddof=1)
+    assert TTestPower().power(effect, 40, 0.05) == pytest.approx(0.8, abs=0.005)

@@ -4,9 +4,11 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import expit
 from sklearn.metrics import roc_auc_score
-from support.fitted import FITS, fitted
+from support.fitted import FITS, fitted, prepared
 
+from qhealth.models import bundle
 from qhealth.models.bundle import RiskModel
+from qhealth.models.calibration import youden_threshold
 
 every_model = pytest.mark.parametrize("name", FITS)
 
@@ -39,3 +41,14 @@ def test_a_saved_folder_gives_the_same_scores_and_holds_no_pickle(name, made_up_
     suffixes = {path.suffix for path in (tmp_path / name).rglob("*") if path.is_file()}
     assert suffixes <= {".json", ".safetensors", ".txt", ".ubj"}
     assert_array_equal(RiskModel.load(tmp_path / name).risk(made_up_cohort), fitted(name).risk(made_up_cohort))
+
+
+def test_a_long_table_is_scored_in_parts_that_keep_their_order(made_up_cohort, monkeypatch):
+    whole = fitted("logistic").risk(made_up_cohort)
+    monkeypatch.setattr(bundle, "_ROWS_AT_ONCE", 700)
+    assert_allclose(fitted("logistic").risk(made_up_cohort), whole, atol=1e-12)
+
+
+def test_the_threshold_is_on_the_scale_of_the_calibrated_validation_risks():
+    model, validation = fitted("logistic"), prepared()[1][1]
+    assert model.description.threshold == youden_threshold(model.risk(validation), validation["died"].to_numpy())

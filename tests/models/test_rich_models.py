@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
@@ -73,3 +75,12 @@ def test_the_stack_runs_from_logistic_regression_to_an_even_mean_and_has_no_nega
     assert_allclose([*free.weights.values(), free.intercept], [*theirs.coef_[0], 0, *theirs.intercept_], atol=1e-4)
     even = Stack.fit(logits, outcome, EnsembleSettings(evenness=1e6))
     assert np.ptp(list(even.weights.values())) < 1e-3 < even.weights["a"]
+
+
+@pytest.mark.parametrize(
+    ("fit", "settings"), [(fit_xgboost_rich, fitted.RICH_BOOSTING), (fit_random_boosting, fitted.RANDOM_BOOSTING)]
+)
+def test_boosters_stop_at_their_best_tree(fit, settings, rows):
+    train, _ = rows
+    # Every tree makes the loss on the opposite outcomes worse.
+    assert fit(train, replace(train, outcome=1 - train.outcome), settings, 0).sizes() == {"trees": 1}

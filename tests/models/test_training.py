@@ -14,7 +14,7 @@ from qhealth.models.encoder import EncoderArchitecture
 from qhealth.models.hqml import Hqml, HqmlArchitecture
 from qhealth.models.imbalance import focal_objective, loss_slopes, rebalanced
 from qhealth.models.network import Dropout
-from qhealth.models.training import reproducibly
+from qhealth.models.training import reproducibly, train_network
 
 
 def focal_loss(logits, outcome, focus):
@@ -96,3 +96,16 @@ def test_dropout_drops_its_share_afresh_and_keeps_the_mean():
     assert ((first == 0) & (second == 0)).double().mean() == pytest.approx(0.09, abs=0.005)
     assert first.mean() == pytest.approx(1, abs=0.01)
     assert dropout.eval()(ones) is ones
+
+
+def test_an_annealed_learning_rate_falls_along_a_cosine():
+    network, weights = torch.nn.Linear(1, 1, bias=False), []
+    start, recipe = network.weight.item(), fitted.RECIPE.model_copy(update={"max_epochs": 4, "weight_decay": 0.0})
+
+    def score():
+        weights.append(network.weight.item())
+        return len(weights)
+
+    # Under a constant slope, each of Adam's steps is as long as its learning rate.
+    train_network(network, lambda rows: network(rows).sum(), (torch.ones(2, 1),), score, recipe, "", anneal=True)
+    assert_allclose(-np.diff([start, *weights]), 0.02 * (1 + np.cos(np.pi * np.arange(4) / 4)) / 2, atol=1e-6)

@@ -30,16 +30,17 @@ def main() -> None:
         param("leak.decision", DecisionSettings),
         validation.specificity,
     )
-    jobs = [delayed(procedure.scores)(*fold) for fold in _folds(facts, validation, param("seed", Seed))]
+    folds = _folds(pd.read_parquet(COHORT), facts, validation, param("seed", Seed))
+    jobs = [delayed(procedure.scores)(*fold) for fold in folds]
     done = track(Parallel(n_jobs=-1, return_as="generator")(jobs), "Cross-validation, folds", len(jobs))
     scores = pd.concat([of_fold.assign(fold=number) for number, of_fold in enumerate(done)])
     write_whole(FOLD_SCORES, scores.to_parquet(index=False))
 
 
 def _folds(
-    facts: CohortFacts, validation: ValidationSettings, seed: int
+    cohort: pd.DataFrame, facts: CohortFacts, validation: ValidationSettings, seed: int
 ) -> Iterator[tuple[pd.DataFrame, pd.DataFrame, int]]:
-    cohort, rng = pd.read_parquet(COHORT), np.random.default_rng(seed)
+    rng = np.random.default_rng(seed)
     if (rarer := cohort[facts.outcome].value_counts().min()) < validation.folds:
         raise InputError(f"leak.validation.folds={validation.folds} is more than the {rarer} patients of one outcome.")
     for _ in range(validation.repeats):
