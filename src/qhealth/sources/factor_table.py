@@ -8,6 +8,7 @@ import pandas as pd
 from qhealth.errors import InputError
 from qhealth.schema import Column
 from qhealth.sources.column_kinds import infer_column, parse_inferred, read_outcome
+from qhealth.sources.patient_ids import names_a_patient, repeated_ids
 from qhealth.sources.table_file import read_table
 
 # More is free text, a date or an identifier.
@@ -32,6 +33,12 @@ def read_factor_table(
     file = read_table(path, [outcome, *factors])
     if file.cells.empty:
         raise InputError(f"{path} has no rows below its header.")
+    for name in filter(names_a_patient, file.cells.columns.difference([outcome, *factors])):
+        # Else one patient could be both learnt from and tested on, and every model would seem better than it is.
+        if (again := repeated_ids(file, name)).any():
+            raise file.error(
+                again, "is in an earlier row too; keep one row a patient, or rename a column that is no id"
+            )
     columns = tuple(infer_column(file, name, categories, numbers) for name in factors)
     for column in columns:
         if len(column.levels) > MAX_LEVELS:

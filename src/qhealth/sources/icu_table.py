@@ -1,6 +1,5 @@
 """A cohort from any table: each column that has no other role is an input."""
 
-import re
 from pathlib import Path
 
 import pandas as pd
@@ -12,17 +11,14 @@ from qhealth.sources.cohort import Cohort
 from qhealth.sources.column_kinds import infer_column, parse_inferred, read_outcome
 from qhealth.sources.giveaway import sign_of_giving_away
 from qhealth.sources.icu_choice import TableSettings
+from qhealth.sources.patient_ids import id_text, names_a_patient, repeated_ids
 from qhealth.sources.table_file import TableFile, is_id_column, read_table
-from qhealth.sources.table_values import plain_text
 
 # Each level takes a column of the models' matrix, and imputation grows with the cube of their number.
 MAX_LEVELS = 100
 MAX_MATRIX_COLUMNS = 1000
 _MAX_CANDIDATES = 2 * MAX_MATRIX_COLUMNS
 _OWN_NAMES = ("stay_id", "subject_id", "died")
-_NAME_OF_A_PATIENT = re.compile(
-    r"(patient|subject|person|participant|pt)[ _.\-]?(n[or]|num|number|code|key)?|(p|u?subj)id", re.I
-)
 
 
 def read_cohort(path: Path, settings: TableSettings) -> Cohort:
@@ -88,8 +84,7 @@ def _columns(file: TableFile, settings: TableSettings) -> list[Column]:
 def _leave_out(file: TableFile, settings: TableSettings, names: list[str], reason: str) -> None:
     for name in filter(_names_an_id, [] if settings.patient_id else names):
         # Else one patient could be both learnt from and tested on, and every model would seem better than it is.
-        ids = _id_text(file, name)
-        if 1 < ids.nunique() < ids.count():
+        if repeated_ids(file, name).any():
             raise InputError(
                 f"{file.path}: {name} looks like an identifier, and its values repeat. If it tells whose a row is, set "
                 "icu.table.patient_id to it. If not, list it in icu.table.ignore or icu.table.categories."
@@ -128,16 +123,11 @@ def _check_inputs(path: Path, inputs: tuple[Column, ...]) -> None:
 
 def _patients(file: TableFile, name: str) -> pd.Series:
     """Numbers of our own, so that the user's ids go no further."""
-    ids = _id_text(file, name)
+    ids = id_text(file, name)
     if ids.isna().any():
         raise file.error(ids.isna(), "is no patient id; fill it in, or remove the row")
     return pd.Series(pd.factorize(ids, sort=True)[0], ids.index)
 
 
-def _id_text(file: TableFile, name: str) -> pd.Series:
-    """007, 7 and 7.0 are one patient, whom a spreadsheet has respelt."""
-    return plain_text(file.cells[name]).str.replace(r"^0*(\d+?)([.,]0+)?$", r"\1", regex=True)
-
-
 def _names_an_id(name: str) -> bool:
-    return is_id_column(name) or bool(_NAME_OF_A_PATIENT.fullmatch(name))
+    return is_id_column(name) or names_a_patient(name)
