@@ -29,5 +29,5 @@ def _inert(cells: "pd.Series") -> "pd.Series":
 
 
 def _escaped(cell: str) -> str:
-    # The CSV writer leaves a carriage return unquoted, where it would end the row.
+    # pandas' CSV writer leaves a carriage return unquoted, where it would end the row.
     return _FORMULA.sub(r"\1'", re.sub(r"\r\n?", "\n", cell))

@@ -18,6 +18,7 @@ from support.fitted import fitted
 from support.patients import INPUTS
 from support.stage_code import ROOT
 
+from qhealth.cli import csv_text
 from qhealth.models.bundle import RiskModel
 from qhealth.models.linear import Linear
 from qhealth.sources import table_file
@@ -94,6 +95,8 @@ def test_one_patient_can_be_set_and_nothing_is_left_out_quietly(qhealth, model, 
 def test_other_columns_are_copied_on_request(score, rows):
     scores = table(score(rows.assign(Ward="north"), "--id", "ward", "--id", "age"))
     assert list(scores.columns[:4]) == ["stay_id", "age", "ward", "risk"]
+    copied = score(rows.assign(age="064"), "--id", "age")
+    assert copied.splitlines()[1].split(",")[1] == "064"
     assert "has no column for bed" in score(rows, "--id", "bed", succeeds=False)
     assert "a column risk of their own" in score(rows.assign(risk=1), "--id", "risk", succeeds=False)
 
@@ -133,6 +136,17 @@ def test_no_cell_of_a_csv_starts_a_formula_however_a_spreadsheet_splits_it(qheal
     ]
 
 
+def test_csv_is_written_as_pandas_writes_it(monkeypatch):
+    floats = [0.1, -17.0, 1 / 3, 123456789012345.0, 1e22, np.inf, np.nan]
+    kinds = {"float": floats, "single": np.float32(floats[:3] * 2 + [np.nan]), "whole": range(7), "true": True}
+    kinds |= {"gaps": pd.array([None, *range(6)]), "day": pd.date_range("2024-06-03", periods=7), "none": None}
+    kinds |= {'a "b", c': ["", None, "007", "a,b", '5"', "a\nb", "\u00e9"], "level": pd.Categorical([*"abcabc", None])}
+    table = pd.concat([pd.DataFrame(kinds)[:2], pd.DataFrame(kinds)[2:]])
+    monkeypatch.setattr(csv_text, "_ROWS_AT_ONCE", 3)
+    for rows in table, table[:0]:
+        assert b"".join(csv_text.csv_blocks(rows)).decode() == rows.to_csv(index=False, lineterminator="\n")
+
+
 def test_a_fault_in_a_late_part_leaves_no_output(score, made_up_cohort, monkeypatch):
     many = pd.concat([made_up_cohort] * 20, ignore_index=True)
     whole = score(many)
@@ -143,13 +157,12 @@ def test_a_fault_in_a_late_part_leaves_no_output(score, made_up_cohort, monkeypa
 
 
 def test_a_full_disk_loses_nothing(score, rows, tmp_path, monkeypatch):
-    def fill_disk(_, file, **__):
-        file.write(b"half")
+    def fill_disk(_):
+        yield b"half"
         raise OSError(28, "No space left on device")
 
-    rows.to_csv("rows.csv")
     Path("out.csv").write_text("earlier")
-    monkeypatch.setattr(pd.DataFrame, "to_csv", lambda table, file, **_: file == "rows.csv" or fill_disk(table, file))
+    monkeypatch.setattr(csv_text, "csv_blocks", fill_disk)
     assert "Cannot write out.csv: No space left" in score(rows, "-o", "out.csv", succeeds=False)
     assert Path("out.csv").read_text() == "earlier"
     assert sorted(path.name for path in tmp_path.iterdir()) == ["model", "out.csv", "rows.csv"]

@@ -2,7 +2,6 @@
 
 import sys
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import IO, TYPE_CHECKING, Annotated, Literal
 
 import typer
@@ -10,6 +9,7 @@ import typer
 from qhealth.cli.terminal import printable
 from qhealth.errors import InputError
 from qhealth.spreadsheet import as_inert_text
+from qhealth.writing import new_file
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -59,11 +59,8 @@ def write_table(table: "pd.DataFrame", output: Path | None, form: str | None = N
         sys.stdout.buffer.flush()
         return
     try:
-        with TemporaryDirectory(dir=output.parent, prefix=".qhealth-") as scratch:
-            draft = Path(scratch) / output.name
-            with draft.open("wb") as file:
-                _write(table, file, output.suffix.lower()[1:])
-            draft.replace(output)
+        with new_file(output) as draft, draft.open("wb") as file:
+            _write(table, file, output.suffix.lower()[1:])
     except OSError as error:
         raise InputError(f"Cannot write {output}: {error.strerror or error}.") from error
 
@@ -74,4 +71,6 @@ def _write(table: "pd.DataFrame", file: IO[bytes], form: str) -> None:
     elif form == "json":
         file.write(table.to_json(orient="records", date_format="iso", double_precision=15).encode() + b"\n")
     else:
-        as_inert_text(table).to_csv(file, index=False)
+        from qhealth.cli.csv_text import csv_blocks
+
+        file.writelines(csv_blocks(as_inert_text(table)))
