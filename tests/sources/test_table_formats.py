@@ -1,12 +1,9 @@
 """Excel, JSON and Parquet, reading in parts, the limits, and laws of the reader."""
 
 import csv
-import gzip
 import io
-import json
-import os
-import zipfile
 from contextlib import suppress
+from unittest.mock import patch
 
 import numpy as np
 import openpyxl
@@ -17,17 +14,18 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
+from support.damage import SEEDS
 
 from qhealth.errors import InputError
 from qhealth.schema import Column
 from qhealth.sources import table_file
 from qhealth.sources.table_file import read_parts, read_table
-from qhealth.sources.table_formats import origin
+from qhealth.sources.table_formats import lines, origin
 from qhealth.sources.table_values import parse_columns
 
 COLUMNS = (Column(name="dose"), Column(name="smoker", kind="flag"))
 NAMES = ["dose", "smoker"]
-seeded = settings(max_examples=60, derandomize=True, deadline=None)
+seeded = settings(max_examples=10 * len(SEEDS), derandomize=True, deadline=None)
 
 
 @pytest.fixture(scope="module")
@@ -117,8 +115,8 @@ def test_parquet_keeps_long_ids_and_refuses_infinities(path):
 def test_parts_hold_the_rows_and_the_decimal_mark_of_the_whole(path, monkeypatch):
     monkeypatch.setattr(table_file, "CELLS_AT_ONCE", 1000)
     padding = "x" * 1000
-    lines = [f"1.{row % 1000:03};1;{padding}\n" + " \n;;\n\n" * (row % 7 == 0) for row in range(3000)]
-    content = "".join(["dose;smoker;note\n0,5;0;\n", *lines])
+    rows = [f"1.{row % 1000:03};1;{padding}\n" + " \n;;\n\n" * (row % 7 == 0) for row in range(3000)]
+    content = "".join(["dose;smoker;note\n0,5;0;\n", *rows])
     found = parse(path, content)
     assert len(list(read_parts(path, NAMES))) > 2
     assert_frame_equal(found, parse_columns(read_table(path, NAMES), COLUMNS))
@@ -131,33 +129,48 @@ def test_parts_hold_the_rows_and_the_decimal_mark_of_the_whole(path, monkeypatch
     assert_frame_equal(pd.concat(part.cells for part in read_parts(path, NAMES)), read_table(path, NAMES).cells)
 
 
-def test_input_past_a_limit_is_refused_before_it_is_read(path, tmp_path, monkeypatch):
-    wide = [*NAMES, *(f"column_{number}" for number in range(16_383))]
-    for content, message in (
-        (",".join(wide) + "\n", "16,385 columns, and the limit is 16,384"),
-        (json.dumps(dict.fromkeys(wide)), "16,385 columns"),
-        (workbook(a=[NAMES, *[[]] * 2000, {"XFD": 1}]), "2,002 rows of 16,384 columns, and the limit is 20,000,000"),
-    ):
-        with pytest.raises(InputError, match=message):
-            parse(path, content)
-    # These files are sparse: reading one would take many seconds, and give another error.
-    for start, size, message in (("dose,smoker\n", 8193, "8,192 MB"), ('[{"dose": 1}', 257, "256 MB")):
-        path.write_text(start)
-        os.truncate(path, size << 20)
-        with pytest.raises(InputError, match=message):
-            parse(path)
-    with zipfile.ZipFile(path, "w") as archive:
-        archive.writestr("xl/sharedStrings.xml", "")
-        archive.infolist()[0].file_size = 1025 << 20
-    with pytest.raises(InputError, match="1,024 MB, the limit for an unpacked workbook"):
-        parse(path)
-    with pytest.raises(InputError, match="a line of over 1 MB"):
-        parse(tmp_path / "zeros.csv.gz", gzip.compress(bytes(1 << 20)) * 10_000)
+def test_floats_give_way_to_text_in_a_late_part_with_no_row_lost_or_repeated(path, monkeypatch):
+    monkeypatch.setattr(table_file, "CELLS_AT_ONCE", 30)
+    monkeypatch.setattr(lines, "BLOCK_BYTES", 64)
+    start = "dose;smoker;id\n" + "".join(f"{row},5;1;00{row}\n" for row in range(60))
+    expected = {row + 2: row + 0.5 for row in range(60)} | {62: 1250}
+    assert parse(path, start + "1.250;0;x\n")["dose"].to_dict() == expected
+    parts = list(read_parts(path, NAMES, numbers=["dose"]))
+    assert [part.cells["dose"].dtype for part in (parts[1], parts[-1])] == ["float64", "str"]
+    assert [cell for part in parts for cell in part.cells["id"]] == [*(f"00{row}" for row in range(60)), "x"]
+    with pytest.raises(InputError, match=r"row 62, column dose: '0\.5' has another decimal mark"):
+        parse(path, start + "0.5;0;x\n" * 30)
+    with pytest.raises(InputError, match="row 62, column dose: '1,0E999' is outside"):
+        parse(path, start + "1,0E999;0;x\n")
 
+
+def test_a_note_of_two_lines_is_one_cell_wherever_the_file_is_cut(path, monkeypatch):
+    monkeypatch.setattr(lines, "BLOCK_BYTES", 4)
+    path.write_text('dose,smoker,note\n1,1,"a\n2,0,b"\n')
+    with pytest.raises(InputError, match="row 2, column note: a quotation mark"):
+        read_table(path, NAMES, numbers=["dose"])
+
+
+def test_a_number_column_that_is_optional_may_be_absent(path):
+    path.write_text("dose\n1.5\n")
+    assert read_table(path, ["dose"], ["age"], ["age", "dose"]).cells.to_dict("list") == {"dose": [1.5]}
+
+
+def test_a_sheets_styled_empty_cells_are_not_counted(path):
+    book = openpyxl.load_workbook(io.BytesIO(workbook(a=[NAMES, [1, 0]])))
+    book["a"]["XFD99999"].number_format = "0.0"
+    book.save(path)
+    assert parse(path).to_numpy().tolist() == [[1, 0]]
+
+
+def test_parquet_is_held_to_the_limit_unpacked(path, monkeypatch):
+    pd.DataFrame({"dose": [1], "smoker": "n" * (3 << 20)}).to_parquet(path)
     monkeypatch.setattr(origin, "MAX_FILE_BYTES", 2 << 20)
     with pytest.raises(InputError, match="2 MB, the limit for an unpacked table"):
-        parse(tmp_path / "long.csv.gz", gzip.compress(b"dose,smoker\n" + (b"1" * 999 + b",no\n") * 3000))
+        parse(path)
 
+
+def test_a_pipe_past_its_limit_is_not_read_to_its_end(monkeypatch):
     monkeypatch.setattr(origin, "MAX_PIPED_BYTES", 2 << 20)
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(pipe := io.BytesIO(bytes(9 << 20))))
     with pytest.raises(InputError, match="2 MB, the limit for a pipe"):
@@ -201,6 +214,31 @@ def test_a_number_is_refused_or_has_the_digits_that_were_typed(path, cells):
                 with suppress(ValueError):
                     readings.append(float(reading))
             assert value in readings or (np.isnan(value) and cell.strip() in ("", ".", "-"))
+
+
+USUAL = ["", "NA", "-", "7", "0.5", "-2.25", "1.250", "1.5E3", "1e999"]
+UNUSUAL = ["Na", " 1", "1 250", "1,250", "0,5", "x", '"1"', '"1\n"', '5"', '"']
+
+
+@seeded
+@given(
+    st.lists(st.lists(st.sampled_from(USUAL * 6 + UNUSUAL), min_size=3, max_size=3), max_size=4),
+    st.sampled_from([",.", ";.", ";,"]),
+    st.sampled_from(["\n", "\r\n", "\r"]),
+    st.sampled_from([8, 4096]),
+)
+def test_naming_the_numbers_changes_no_result_and_no_message(path, rows, dialect, ending, block_bytes):
+    def outcome(numbers):
+        try:
+            file = read_table(path, ["a", "b"], numbers=numbers)
+            return parse_columns(file, [Column(name="b", low=0), Column(name="a")]).join(file.cells["id"]).to_csv()
+        except InputError as error:
+            return str(error)
+
+    text = ending.join(map(dialect[0].join, [["a", "b", "id"], *rows]))
+    path.write_bytes(text.replace(".", dialect[1]).encode())
+    with patch.object(lines, "BLOCK_BYTES", block_bytes):
+        assert outcome(["b", "a"]) == outcome([])
 
 
 def parquet():

@@ -135,6 +135,7 @@ def _delimited_parts(
 
     # The one column's empty lines count as rows unless they end the file, so it is read whole.
     rows_at_once = cells_at_once / width if width > 1 else math.inf
+    numbers = [name for name in numbers if name in header.names]
     if numbers and (mark := certain_mark(header, numbers)):
         with suppress(ValueError):
             for cells in read_floats(origin, header, cuts, rows_at_once, numbers, mark):

@@ -1,6 +1,8 @@
 """From the cells of a user's table to checked numbers, flags and categories. Nothing doubtful is guessed."""
 
 from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -49,29 +51,39 @@ def plain_text(cells: pd.Series) -> pd.Series:
 
 def _folded(text: pd.Series) -> pd.Series:
     """What looks alike becomes alike: spaces of any kind or number, and accents saved apart from their letters."""
-    if not text.dropna().str.isascii().all():
-        text = text.str.normalize("NFKC")
-    return text.str.replace(r"\s+", " ", regex=True).str.strip().str.lower()
+    # These steps are slow, and numbers and codes need none of them.
+    if text.str.contains("[^!-~]").any():
+        text = text.str.normalize("NFKC").str.replace(r"\s+", " ", regex=True).str.strip()
+    return text.str.lower()
 
 
 def _choice(file: TableFile, column: Column) -> pd.Series:
     cells = file.cells[column.name]
-    spelling, spellings = pd.factorize(cells.astype("str") if cells.dtype == object else cells, use_na_sentinel=False)
-    text = plain_text(pd.Series(spellings))
+    codes, distinct = pd.factorize(cells.astype("str") if cells.dtype == object else cells, use_na_sentinel=False)
+    spellings = distinct.astype("str").fillna("").tolist()
+    meanings = _meanings(column.kind, column.levels, frozenset(spellings))
+    if any(unknown := [spelling not in meanings for spelling in spellings]):
+        allowed = "1, 0, yes, no, true, false" if column.kind == "flag" else ", ".join(column.levels)
+        raise file.error(pd.Series(np.take(unknown, codes), cells.index, name=column.name), f"is not one of {allowed}")
+    values = pd.array([meanings[spelling] for spelling in spellings], float if column.kind == "flag" else "str")
+    return pd.Series(values.take(codes), cells.index)
+
+
+# Every flag of every part of a file has the same few spellings.
+@lru_cache(maxsize=64)
+def _meanings(kind: str, levels: tuple[str, ...], spellings: frozenset[str]) -> dict[str, Any]:
+    """The value of each spelling that has one, NaN included."""
+    text = plain_text(pd.Series(list(spellings), list(spellings), dtype="str"))
     values: pd.Series
-    if column.kind == "flag":
-        values, allowed = text.map(_FLAGS).astype(float), "1, 0, yes, no, true, false"
+    if kind == "flag":
+        values = text.map(_FLAGS)
     else:
-        levels = {OTHER_SPELLINGS[level.upper()]: level for level in column.levels if level.upper() in OTHER_SPELLINGS}
+        known = {OTHER_SPELLINGS[level.upper()]: level for level in levels if level.upper() in OTHER_SPELLINGS}
         # A column of codes with a gap in it is saved as floats.
-        levels |= {f"{level}.0": level for level in column.levels if level.isdigit()}
-        levels |= dict(
-            zip(_folded(pd.Series(column.levels, dtype="str")).str.replace("_", " "), column.levels, strict=True)
-        )
-        values, allowed = text.str.replace("_", " ").map(levels).astype("str"), ", ".join(column.levels)
-    if (unknown := values.isna() & text.notna()).any():
-        raise file.error(unknown.take(spelling).set_axis(cells.index).rename(column.name), f"is not one of {allowed}")
-    return values.take(spelling).set_axis(cells.index)
+        known |= {f"{level}.0": level for level in levels if level.isdigit()}
+        known |= dict(zip(_folded(pd.Series(levels, dtype="str")).str.replace("_", " "), levels, strict=True))
+        values = text.str.replace("_", " ").map(known)
+    return dict(values[values.notna() | text.isna()])
 
 
 def _check_range(file: TableFile, numbers: pd.DataFrame, column: Column, least: float, most: float) -> None:

@@ -14,9 +14,9 @@ import pyarrow.csv
 
 from qhealth.sources.table_formats.delimited import csv_options, stripped_cells
 from qhealth.sources.table_formats.header import Header
-from qhealth.sources.table_formats.lines import BLOCK_BYTES, Cut
+from qhealth.sources.table_formats.lines import Cut
 from qhealth.sources.table_formats.notation import NO_NUMBER, WITH_MARK, presumed_marks, shows_mark
-from qhealth.sources.table_formats.origin import Origin
+from qhealth.sources.table_formats.origin import MEGABYTE, Origin
 
 
 def certain_mark(header: Header, numbers: Sequence[str]) -> str | None:
@@ -41,7 +41,8 @@ def read_floats(
     floats = dict.fromkeys((position[name] for name in numbers), pa.float64())
     others = {str(at): name for at, name in enumerate(header.names) if str(at) not in floats}
     options, turn = csv_options(header, 0, floats, null_values=NO_NUMBER, decimal_point=mark), Lock()
-    options["read_options"].block_size = 2 * BLOCK_BYTES
+    # Room for a block, and the row that it starts in.
+    options["read_options"].block_size = 2 * MEGABYTE
 
     def read_next(blocks: Iterator[tuple[int, int, np.ndarray]]) -> tuple[int, pa.Table]:
         """Fill in the next block's floats, and give its text."""

@@ -13,6 +13,8 @@ def read_parquet(origin: Origin, cells_at_once: float) -> Iterator[pd.DataFrame]
     with pyarrow.parquet.ParquetFile(origin.source, pre_buffer=False, buffer_size=1 << 16) as file:
         rows, schema = file.metadata.num_rows, file.schema_arrow
         origin.check_shape(rows, len(schema))
+        groups = map(file.metadata.row_group, range(file.metadata.num_row_groups))
+        origin.check_unpacked(sum(group.total_byte_size for group in groups))
         whole = rows * len(schema) <= cells_at_once
         first = 0
         for part in [file.read()] if whole else file.iter_batches(max(1, int(cells_at_once) // len(schema))):

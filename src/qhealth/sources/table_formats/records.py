@@ -22,6 +22,8 @@ _NEXT_VALUE = re.compile(r"\S")
 def read_json(origin: Origin, names: Sequence[str]) -> pd.DataFrame:
     content = origin.read(MAX_JSON_BYTES + 1) if origin.size <= MAX_JSON_BYTES else b""
     origin.check_size(max(origin.size, len(content)), MAX_JSON_BYTES, "JSON", "Save it as CSV or Parquet.")
+    if content.count(b",") > MAX_JSON_CELLS:
+        raise InputError(f"{origin.path} has over {MAX_JSON_CELLS:,} values, the limit for JSON. Save it as CSV.")
     try:
         values = list(_values(origin, content.decode("utf-8-sig")))
     except json.JSONDecodeError as error:

@@ -5,6 +5,7 @@ import re
 import zipfile
 import zlib
 from collections.abc import Sequence
+from operator import itemgetter
 
 import pandas as pd
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
@@ -16,7 +17,9 @@ from qhealth.sources.table_formats.typed import typed_cells
 
 MAX_UNPACKED_BYTES = 1024 * MEGABYTE
 MAX_SHEET_CELLS = 20_000_000
-_LAST_CELL = re.compile(rb'<dimension ref="\w+:([A-Z]+)(\d+)"')
+_SHEET = re.compile(r"worksheets/[^/]+$")
+# A cell's address. One that closes at once has a style, and no value.
+_FILLED_CELL = re.compile(rb' r="([A-Z]{1,3})(\d{1,9})"[^<>/]*>')
 
 
 def read_workbook(origin: Origin, names: Sequence[str]) -> pd.DataFrame:
@@ -66,14 +69,26 @@ def _start(sheet: CalamineSheet) -> Sequence[Sequence[object]]:
 
 
 def _check_extent(origin: Origin, archive: zipfile.ZipFile) -> None:
-    """Before reading: a sheet takes memory for every cell up to its last, however few are filled."""
+    """Before reading: a sheet takes memory for every cell up to its last, however few are filled.
+
+    The extent that a sheet states will not do, since some programs leave it out and others count empty cells.
+    """
     unpacked = sum(member.file_size for member in archive.infolist())
     origin.check_size(unpacked, MAX_UNPACKED_BYTES, "an unpacked workbook", "Save it as CSV.")
-    for name in archive.namelist():
-        with archive.open(name) as member:
-            if last := _LAST_CELL.search(member.read(4096)):
-                width = sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(last[1][::-1]))
-                origin.check_shape(int(last[2]), width, MAX_SHEET_CELLS)
+    for name in filter(_SHEET.search, archive.namelist()):
+        with archive.open(name) as sheet:
+            block, height, width = b"", 0, 0
+            while more := sheet.read(MEGABYTE):
+                # With the end of the last block, where a tag may have begun.
+                block = block[-256:] + more
+                addresses = _FILLED_CELL.findall(block)
+                height = max([height, *map(int, set(map(itemgetter(1), addresses)))])
+                width = max([width, *map(_column_number, set(map(itemgetter(0), addresses)))])
+                origin.check_shape(height, width, MAX_SHEET_CELLS)
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(letters[::-1]))
 
 
 def _find_header(sheet: CalamineSheet, names: Sequence[str]) -> tuple[int, int]:
