@@ -52,10 +52,11 @@ stages:
       src/qhealth/sources/icu_choice.py, src/qhealth/sources/icu_table.py, src/qhealth/sources/mimic/columns.py,
       src/qhealth/sources/mimic/concepts.py, src/qhealth/sources/mimic/duck.py, src/qhealth/sources/mimic/extract.py,
       src/qhealth/sources/mimic/folder.py, src/qhealth/sources/mimic/postgres.py, src/qhealth/sources/mimic/server.py,
-      src/qhealth/sources/mimic/tables.py, src/qhealth/sources/series.py, src/qhealth/sources/simulated_icu,
-      src/qhealth/sources/table_file.py, src/qhealth/sources/table_formats, src/qhealth/sources/table_numbers.py,
-      src/qhealth/sources/table_values.py, src/qhealth/studies/icu/extract.py, src/qhealth/studies/icu/files.py,
-      src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py, src/qhealth/writing.py,
+      src/qhealth/sources/mimic/tables.py, src/qhealth/sources/patient_ids.py, src/qhealth/sources/series.py,
+      src/qhealth/sources/simulated_icu, src/qhealth/sources/table_file.py, src/qhealth/sources/table_formats,
+      src/qhealth/sources/table_numbers.py, src/qhealth/sources/table_values.py, src/qhealth/studies/icu/extract.py,
+      src/qhealth/studies/icu/files.py, src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py,
+      src/qhealth/writing.py,
       ]
     outs:
       - data/icu/cohort.parquet: {remote: restricted}
@@ -539,10 +540,10 @@ stages:
       src/qhealth/limits.py, src/qhealth/models/leak_settings.py, src/qhealth/models/settings.py,
       src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/sources/column_kinds.py,
       src/qhealth/sources/factor_table.py, src/qhealth/sources/giveaway.py, src/qhealth/sources/leak_choice.py,
-      src/qhealth/sources/leak_published.py, src/qhealth/sources/table_file.py, src/qhealth/sources/table_formats,
-      src/qhealth/sources/table_numbers.py, src/qhealth/sources/table_values.py, src/qhealth/studies/leak/extract.py,
-      src/qhealth/studies/leak/files.py, src/qhealth/studies/leak/params.py, src/qhealth/studies/metrics.py,
-      src/qhealth/studies/stage.py, src/qhealth/writing.py,
+      src/qhealth/sources/leak_published.py, src/qhealth/sources/patient_ids.py, src/qhealth/sources/table_file.py,
+      src/qhealth/sources/table_formats, src/qhealth/sources/table_numbers.py, src/qhealth/sources/table_values.py,
+      src/qhealth/studies/leak/extract.py, src/qhealth/studies/leak/files.py, src/qhealth/studies/leak/params.py,
+      src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - data/leak/cohort.parquet: {remote: restricted}
