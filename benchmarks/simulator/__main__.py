@@ -11,11 +11,11 @@ from benchmarks.simulator import tables
 from benchmarks.simulator.held_out import HELD_OUT
 from benchmarks.simulator.measure import side_by_side
 from benchmarks.simulator.settings import CONTENDERS, FRUGAL, OURS, Entry
-from benchmarks.simulator.studies import SHALLOW, STUDIES, heat
+from benchmarks.simulator.studies import STUDIES, WIDE, heat
 from benchmarks.simulator.worker import ROOT, Worker
 
-CASES = STUDIES | SHALLOW | HELD_OUT
-GROUPS = {"studies": list(STUDIES), "shallow": list(SHALLOW), "held-out": list(HELD_OUT)}
+CASES = STUDIES | WIDE | HELD_OUT
+GROUPS = {"studies": list(STUDIES), "wide": list(WIDE), "held-out": list(HELD_OUT)}
 PEERS = [name for name in CONTENDERS if name != OURS]
 PEERS_PYTHON = ROOT / ".venv-peers/bin/python"
 # Uploads and rows.

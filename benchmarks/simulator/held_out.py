@@ -59,16 +59,25 @@ def controlled() -> Case:
     return Case(z_feature_map(7, reps=2).compose(ansatz), z_on_each(7))
 
 
-def parity() -> Case:
-    """Qiskit Machine Learning's default ansatz and observable, after a ZZ map along a line."""
-    circuit = zz_feature_map(13, entanglement="linear").compose(real_amplitudes(13, parameter_prefix="w"))
-    return Case(circuit, [SparsePauliOp("Z" * 13)])
+def heisenberg() -> Case:
+    """Two rounds of a Hamiltonian ansatz on a ring, after RY of the inputs, read out by the ring's energy."""
+    x, w = ParameterVector("x", 14), iter(ParameterVector("w", 84))
+    edges = [(qubit, (qubit + 1) % 14) for start in (0, 1) for qubit in range(start, 14, 2)]
+    circuit = QuantumCircuit(14)
+    for qubit, feature in enumerate(x):
+        circuit.ry(feature, qubit)
+    for edge in 2 * edges:
+        for rotate in circuit.rxx, circuit.ryy, circuit.rzz:
+            rotate(next(w), *edge)
+    terms = [(2 * axis, edge, 0.1) for edge in edges for axis in "XYZ"]
+    return Case(circuit, [SparsePauliOp.from_sparse_list(terms, 14)])
 
 
-def circular() -> Case:
-    """A hardware-efficient ansatz on a ring, read out on every qubit."""
-    ansatz = efficient_su2(16, reps=2, entanglement="circular", parameter_prefix="w")
-    return Case(z_feature_map(16, reps=1).compose(ansatz), z_on_each(16))
+def grid() -> Case:
+    """Three layers of RY and RX, with CZ between the neighbours of a 3 by 5 grid, read out on every qubit."""
+    edges = [(qubit, qubit + 1) for qubit in range(15) if qubit % 5 < 4] + [(qubit, qubit + 5) for qubit in range(10)]
+    ansatz = n_local(15, ["ry", "rx"], "cz", entanglement=edges, reps=3, parameter_prefix="w")
+    return Case(z_feature_map(15, reps=1).compose(ansatz), z_on_each(15))
 
 
 HELD_OUT = {
@@ -77,6 +86,6 @@ HELD_OUT = {
     "pauli-6": pauli_map,
     "controlled-7": controlled,
     "qaoa-10": qaoa,
-    "parity-13": parity,
-    "circular-16": circular,
+    "heisenberg-14": heisenberg,
+    "grid-15": grid,
 }

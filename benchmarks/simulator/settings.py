@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from benchmarks.simulator.held_out import HELD_OUT
-from benchmarks.simulator.studies import SHALLOW, STUDIES
+from benchmarks.simulator.studies import STUDIES, WIDE
 
 OURS = "qhealth"
 
@@ -48,6 +48,8 @@ _TENSORCIRCUIT = {
     "qaoa-10": _tuned(contractor=_SEARCH, chunk=16, max_rows=256),
     "parity-13": _tuned(contractor=_SEARCH, chunk=16, max_rows=256),
     "circular-16": _tuned(contractor=_SEARCH, chunk=4, max_rows=256),
+    "heisenberg-14": _tuned(contractor=_SEARCH, chunk=16, max_rows=256),
+    "grid-15": _tuned(contractor=_SEARCH, chunk=4, max_rows=256),
     "hopping-14": _tuned(readout="light cone", widths=(2, 0), chunk=128, max_rows=256),
     "wide-16": _tuned(readout="light cone", widths=(2, 0), max_rows=256),
 }
@@ -68,7 +70,7 @@ _PENNYLANE = {
 # On few qubits, a whole Jacobian costs Lightning less than a second call does.
 _LIGHTNING = {
     case: Entry({"device_vjp": build().circuit.num_qubits > 4}, max_rows=8)
-    for case, build in (STUDIES | SHALLOW | HELD_OUT).items()
+    for case, build in (STUDIES | WIDE | HELD_OUT).items()
     if case != "leak"
 }
 

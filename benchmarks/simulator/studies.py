@@ -1,10 +1,11 @@
-"""The circuits that the simulator was tuned for: the three studies', and two shallow ones with small light cones."""
+"""The circuits that the simulator was tuned for: the three studies', and four wide ones."""
 
 from functools import partial
 
 from qiskit import QuantumCircuit
 from qiskit.circuit import ParameterVector
 from qiskit.circuit.library import efficient_su2, excitation_preserving, real_amplitudes, z_feature_map, zz_feature_map
+from qiskit.quantum_info import SparsePauliOp
 
 from benchmarks.simulator.job import Case, pauli, z_on_each
 
@@ -52,5 +53,17 @@ def wide() -> Case:
     return Case(z_feature_map(16, reps=1).compose(ansatz), z_on_each(16))
 
 
+def parity() -> Case:
+    """Qiskit Machine Learning's default ansatz and observable, after a ZZ map along a line."""
+    circuit = zz_feature_map(13, entanglement="linear").compose(real_amplitudes(13, parameter_prefix="w"))
+    return Case(circuit, [SparsePauliOp("Z" * 13)])
+
+
+def circular() -> Case:
+    """A hardware-efficient ansatz on a ring, read out on every qubit."""
+    ansatz = efficient_su2(16, reps=2, entanglement="circular", parameter_prefix="w")
+    return Case(z_feature_map(16, reps=1).compose(ansatz), z_on_each(16))
+
+
 STUDIES = {"icu": icu, "heat-8": partial(heat, 8), "heat-12": partial(heat, 12), "leak": leak}
-SHALLOW = {"hopping-14": hopping, "wide-16": wide}
+WIDE = {"hopping-14": hopping, "wide-16": wide, "parity-13": parity, "circular-16": circular}
