@@ -31,8 +31,9 @@ def main() -> None:
     models = {name: _load(name) for name in _MODELS}
     # Both were trained on one preprocessor's rows, so both meet the same patients, backgrounds and coalitions.
     preprocessor = models["hqml"].preprocessor
-    test = read_part("test").sample(frac=1, random_state=seed).drop_duplicates("subject_id").head(settings.patients)
-    donors = read_part("train").sample(len(test) * settings.background, replace=True, random_state=seed)
+    train, test = read_part("train", preprocessor.inputs), read_part("test", preprocessor.inputs)
+    test = test.sample(frac=1, random_state=seed).drop_duplicates("subject_id").head(settings.patients)
+    donors = train.sample(len(test) * settings.background, replace=True, random_state=seed)
     rows = preprocessor.transform(test)
     backgrounds = preprocessor.transform(donors).reshape(len(rows), settings.background, -1)
     columns = pd.Index([feature.column for feature in preprocessor.features])

@@ -1,5 +1,6 @@
 """Where the study's stages leave things for each other."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import pandas as pd
@@ -31,6 +32,7 @@ class CohortFacts(Record):
     subgroups: tuple[Column, ...] = ()
 
 
-def read_part(part: str) -> pd.DataFrame:
-    """The cohort's rows in "train", "validation" or "test"."""
-    return pd.read_parquet(COHORT)[pd.read_parquet(SPLIT)["part"] == part]
+def read_part(part: str, inputs: Iterable[Column] | None = None) -> pd.DataFrame:
+    """The cohort's rows in "train", "validation" or "test": the ids, the outcome and these inputs, or every column."""
+    names = None if inputs is None else ["stay_id", "subject_id", OUTCOME, *(column.name for column in inputs)]
+    return pd.read_parquet(COHORT, columns=names)[pd.read_parquet(SPLIT)["part"] == part]

@@ -13,7 +13,8 @@ from qhealth.writing import new_folder
 def main() -> None:
     inputs = CohortFacts.read(COHORT_FACTS).inputs
     rng = np.random.default_rng(param("seed", Seed))
-    preprocessor = Preprocessor.fit(read_part("train"), inputs, param("icu.preprocess", PreprocessSettings), rng)
+    settings = param("icu.preprocess", PreprocessSettings)
+    preprocessor = Preprocessor.fit(read_part("train", inputs), inputs, settings, rng)
     if dropped := [column.name for column in inputs if column not in preprocessor.inputs]:
         say(f"Left out as constant or too often missing: {', '.join(dropped)}")
     with new_folder(PREPROCESSOR) as draft:

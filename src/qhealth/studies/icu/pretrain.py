@@ -11,7 +11,8 @@ from qhealth.writing import new_folder
 
 def main() -> None:
     preprocessor = Preprocessor.load(PREPROCESSOR)
-    train, validation = (preprocessor.transform(read_part(part)) for part in ("train", "validation"))
+    tables = (read_part(part, preprocessor.inputs) for part in ("train", "validation"))
+    train, validation = map(preprocessor.transform, tables)
     encoder, r2 = pretrain_encoder(train, validation, param("icu.encoder", EncoderSettings), param("seed", Seed))
     with new_folder(ENCODER) as draft:
         encoder.save(draft)

@@ -48,7 +48,7 @@ def save_and_test(
 ) -> None:
     """It is the saved folder that scores the test rows."""
     calibrated_model(name, preprocessor, estimator, train, validation).save(MODELS / name)
-    test = read_part("test")
+    test = read_part("test", preprocessor.inputs)
     risks = test[["stay_id", OUTCOME]].assign(risk=RiskModel.load(MODELS / name).risk(test))
     write_whole(TEST_RISKS / f"{name}.parquet", risks.to_parquet(index=False))
     patients = if_repeated(test["subject_id"])

@@ -14,7 +14,7 @@ from qhealth.studies.stage import Seed, param
 def train_model(name: str, fit: Callable[[Rows, Rows], Estimator], preprocessor: Preprocessor | None = None) -> None:
     """Fit on (training, validation) rows, calibrate and save. The saved folder then scores the test rows."""
     preprocessor = preprocessor or Preprocessor.load(PREPROCESSOR)
-    train, validation = read_part("train"), read_part("validation")
+    train, validation = read_part("train", preprocessor.inputs), read_part("validation", preprocessor.inputs)
     imbalance, seed = param("icu.imbalance", Imbalance), param("seed", Seed)
     estimator = fit(
         rebalanced(preprocessor.transform(train), train[OUTCOME].to_numpy(), imbalance, seed),

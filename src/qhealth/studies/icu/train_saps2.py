@@ -19,7 +19,7 @@ def main() -> None:
         no_risks = pd.DataFrame(columns=["stay_id", OUTCOME, "risk"])
         write_whole(TEST_RISKS / "saps2.parquet", no_risks.to_parquet(index=False))
         return
-    train_model("saps2", lambda train, _: fit_score(train), score_preprocessor(read_part("train"), score))
+    train_model("saps2", lambda train, _: fit_score(train), score_preprocessor(read_part("train", [score]), score))
 
 
 if __name__ == "__main__":
