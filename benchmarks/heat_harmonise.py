@@ -27,15 +27,17 @@ from qhealth.studies.heat.files import ROWS
 ROOT = Path(__file__).resolve().parents[1]
 
 
-def time_stage(name: str, folder: Path) -> str:
+def timed(label: str, arguments: list[str], folder: Path) -> str:
+    """Run Python with these arguments, in that folder."""
     started = perf_counter()
-    command = [sys.executable, "-m", f"qhealth.studies.heat.{name}"]
-    stage = subprocess.Popen(command, cwd=folder, env=os.environ | {"PYTHONPATH": str(ROOT / "src")})
-    _, status, usage = os.wait4(stage.pid, 0)
+    process = subprocess.Popen(
+        [sys.executable, *arguments], cwd=folder, env=os.environ | {"PYTHONPATH": str(ROOT / "src")}
+    )
+    _, status, usage = os.wait4(process.pid, 0)
     if status:
-        sys.exit(f"heat_{name} failed; its error is above.")
+        sys.exit(f"{label} failed; its error is above.")
     peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return f"heat_{name}: {perf_counter() - started:.1f} s, {peak / 1e9:.2f} GB"
+    return f"{label}: {perf_counter() - started:.1f} s, {peak / 1e9:.2f} GB"
 
 
 def main() -> None:
@@ -49,7 +51,9 @@ def main() -> None:
             overrides = pool.submit(heat_files, folder / "raw", scale, 0).result()
         copy(ROOT / "params.yaml", folder)
         apply_overrides(folder / "params.yaml", [*overrides, f"heat.training_states={len(STATES)}"])
-        timings = [time_stage(name, folder) for name in ("load", "harmonise")]
+        timings = [
+            timed(f"heat_{name}", ["-m", f"qhealth.studies.heat.{name}"], folder) for name in ("load", "harmonise")
+        ]
         rows = pd.read_parquet(folder / ROWS, columns=["area", "country"]).query("country == 'us'")
     print(f"{rows['area'].nunique():,} counties, {len(rows):,} county-weeks", *timings, sep="\n")
 

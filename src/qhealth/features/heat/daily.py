@@ -58,7 +58,7 @@ class Weather:
     @property
     def known_days(self) -> pd.DatetimeIndex:
         """Those on which some area has a maximum."""
-        return self.days[~np.isnan(self.tmax).all(axis=0)]
+        return self.days[np.flatnonzero(~np.isnan(self.tmax).all(axis=0))]
 
     def of(self, areas: pd.Index) -> Self:
         if areas.equals(self.areas):

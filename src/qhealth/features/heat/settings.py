@@ -20,7 +20,7 @@ class Season(Record):
     first_month: Month
     last_month: Month
     peak_day: Annotated[float, Field(ge=1, le=366)]
-    spread_days: Annotated[float, Field(ge=10)]
+    spread_days: Annotated[float, Field(ge=10, le=1e12)]
 
     @model_validator(mode="after")
     def _in_order(self) -> Self:

@@ -76,7 +76,7 @@ def _open(path: Path, layout: Layout) -> tuple[TableFile, dict[str, str]]:
     keys = {key: key for key in layout.keys}
     values, optional = [column.name for column in layout.values], [column.name for column in layout.optional]
     if layout is not OBSERVED:
-        return read_table(path, [*keys, *values], optional), keys
+        return read_table(path, [*keys, *values], optional, numbers=layout.value_names), keys
     file = read_table(path, ["area", *values], ["date", "week_start", *optional])
     if "date" not in file.cells and "week_start" not in file.cells:
         raise InputError(f"{path} has no column for date (daily counts) or week_start (weekly counts).")
