@@ -730,8 +730,8 @@ stages:
       data/params.checked,
       # code
       stage, src/qhealth/errors.py, src/qhealth/schema.py, src/qhealth/sources/heat/listing.py,
-      src/qhealth/studies/heat/files.py, src/qhealth/studies/heat/fingerprint.py, src/qhealth/studies/stage.py,
-      src/qhealth/writing.py,
+      src/qhealth/studies/fingerprints.py, src/qhealth/studies/heat/files.py, src/qhealth/studies/heat/fingerprint.py,
+      src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - data/heat/fingerprint.txt: {persist: true}
