@@ -523,8 +523,9 @@ stages:
     deps: [
       data/params.checked,
       # code
-      stage, src/qhealth/errors.py, src/qhealth/schema.py, src/qhealth/studies/leak/files.py,
-      src/qhealth/studies/leak/fingerprint.py, src/qhealth/studies/stage.py, src/qhealth/writing.py,
+      stage, src/qhealth/errors.py, src/qhealth/schema.py, src/qhealth/studies/fingerprints.py,
+      src/qhealth/studies/leak/files.py, src/qhealth/studies/leak/fingerprint.py, src/qhealth/studies/stage.py,
+      src/qhealth/writing.py,
       ]
     outs:
       - data/leak/fingerprint.txt: {persist: true}

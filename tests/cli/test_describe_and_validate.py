@@ -101,8 +101,10 @@ def test_validation_finds_what_was_planted_in_another_hospital(validate, qhealth
 def test_a_patients_repeated_rows_do_not_narrow_the_intervals(validate, made_up_cohort):
     rows = made_up_cohort.head(400)
     repeated = pd.concat([rows] * 4)
+    who = [f"{zeros}{stay}" for zeros in ("", "0", "00", "") for stay in rows["stay_id"]]
+    respelt = repeated.drop(columns="stay_id").assign(who=who)
     once, four_times = validate(rows), validate(repeated)
-    named = validate(repeated.rename(columns={"stay_id": "who"}), "--patient", "who")
+    named = validate(respelt, "--patient", "who")
     assert four_times.loc[("patients", ""), "value"] == 400
     for found in four_times, named:
         for key in ("auroc", ""), ("brier", ""), ("shift", "age"):

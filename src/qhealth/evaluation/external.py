@@ -17,6 +17,7 @@ from qhealth.evaluation.ranking import Estimate, Floats, Outcomes, Patients, ran
 from qhealth.models.bundle import RiskModel
 from qhealth.models.scoring import WINDOW, score_patients, unseen
 from qhealth.sources.column_kinds import read_outcome
+from qhealth.sources.patient_ids import id_text
 from qhealth.sources.table_file import TableFile, read_table
 from qhealth.sources.table_values import parse_columns
 
@@ -87,7 +88,7 @@ def _owners(file: TableFile, patient: str | None) -> pd.Series:
     """A number for each row's patient. A row without an id is a patient of its own."""
     owners = np.arange(len(file.cells))
     if patient := patient or next((name for name in _PATIENT_COLUMNS if name in file.cells), None):
-        ids = pd.factorize(file.cells[patient].astype("str").replace("", None))[0]
+        ids = pd.factorize(id_text(file, patient))[0]
         owners = np.where(ids < 0, owners + len(owners), ids)
     return pd.Series(owners, index=file.cells.index)
 
