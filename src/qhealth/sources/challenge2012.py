@@ -164,7 +164,10 @@ def _read_outcomes(path: Path) -> pd.DataFrame:
         # With `usecols`, a row with a cell too many would pass, and give another column as its outcome.
         outcomes = pd.read_csv(path, dtype=dict.fromkeys(names, "int64"))[list(names)]
     except (ValueError, OverflowError, KeyError) as error:
-        raise InputError(f"{path} is not a Challenge 2012 outcomes file: {error}") from error
+        raise InputError(
+            f"{path} is not a Challenge 2012 outcomes file. Use PhysioNet's own: comma-separated, with "
+            f"{', '.join(names)} named in its first line, and a whole number for each in every other."
+        ) from error
     outcomes = outcomes.rename(columns=names).set_index("stay_id")
     if outcomes.index.has_duplicates or not outcomes["died"].isin([0, 1]).all():
         raise InputError(f"{path} must list each RecordID once, with an In-hospital_death of 0 or 1.")

@@ -19,6 +19,7 @@ _SETTINGS = {
     "threads": min(os.cpu_count() or 1, 8),
     "preserve_insertion_order": False,
     "enable_progress_bar": False,
+    "parquet_metadata_cache": True,
     "autoinstall_known_extensions": False,
     # DuckDB cannot tell a gzipped file's size, and might hash chartevents. The SQL puts the small side on the right.
     "disabled_optimizers": "join_order,build_side_probe_side",
