@@ -11,7 +11,8 @@ from qhealth.schema import Record
 Source = Literal["simulated", "mimic", "challenge2012"]
 # The study also takes a table that has its rows already.
 StudySource = Literal[Source, "table"]
-WindowHours = Annotated[int, Field(ge=1)]
+LONGEST_WINDOW_HOURS = 30 * 24
+WindowHours = Annotated[int, Field(ge=1, le=LONGEST_WINDOW_HOURS)]
 
 
 class TableSettings(Record):

@@ -10,11 +10,11 @@ import pandas as pd
 from qhealth.errors import InputError
 from qhealth.progress import say
 from qhealth.sources.cohort import Cohort
+from qhealth.sources.icu_choice import LONGEST_WINDOW_HOURS
 from qhealth.sources.mimic import duck
 from qhealth.sources.mimic.columns import SAPS_II, input_columns, series_input_columns
 from qhealth.sources.mimic.concepts import statement
 
-LONGEST_WINDOW_HOURS = 30 * 24
 _SECONDS_BETWEEN_LINES = 10
 
 # In the order in which sql/selection applies them.
