@@ -52,10 +52,11 @@ stages:
       src/qhealth/sources/icu_choice.py, src/qhealth/sources/icu_table.py, src/qhealth/sources/mimic/columns.py,
       src/qhealth/sources/mimic/concepts.py, src/qhealth/sources/mimic/duck.py, src/qhealth/sources/mimic/extract.py,
       src/qhealth/sources/mimic/folder.py, src/qhealth/sources/mimic/postgres.py, src/qhealth/sources/mimic/server.py,
-      src/qhealth/sources/mimic/tables.py, src/qhealth/sources/series.py, src/qhealth/sources/simulated_icu,
-      src/qhealth/sources/table_file.py, src/qhealth/sources/table_formats, src/qhealth/sources/table_numbers.py,
-      src/qhealth/sources/table_values.py, src/qhealth/studies/icu/extract.py, src/qhealth/studies/icu/files.py,
-      src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py, src/qhealth/writing.py,
+      src/qhealth/sources/mimic/tables.py, src/qhealth/sources/patient_ids.py, src/qhealth/sources/series.py,
+      src/qhealth/sources/simulated_icu, src/qhealth/sources/table_file.py, src/qhealth/sources/table_formats,
+      src/qhealth/sources/table_numbers.py, src/qhealth/sources/table_values.py, src/qhealth/studies/icu/extract.py,
+      src/qhealth/studies/icu/files.py, src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py,
+      src/qhealth/writing.py,
       ]
     outs:
       - data/icu/cohort.parquet: {remote: restricted}
@@ -539,10 +540,10 @@ stages:
       src/qhealth/limits.py, src/qhealth/models/leak_settings.py, src/qhealth/models/settings.py,
       src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/sources/column_kinds.py,
       src/qhealth/sources/factor_table.py, src/qhealth/sources/giveaway.py, src/qhealth/sources/leak_choice.py,
-      src/qhealth/sources/leak_published.py, src/qhealth/sources/table_file.py, src/qhealth/sources/table_formats,
-      src/qhealth/sources/table_numbers.py, src/qhealth/sources/table_values.py, src/qhealth/studies/leak/extract.py,
-      src/qhealth/studies/leak/files.py, src/qhealth/studies/leak/params.py, src/qhealth/studies/metrics.py,
-      src/qhealth/studies/stage.py, src/qhealth/writing.py,
+      src/qhealth/sources/leak_published.py, src/qhealth/sources/patient_ids.py, src/qhealth/sources/table_file.py,
+      src/qhealth/sources/table_formats, src/qhealth/sources/table_numbers.py, src/qhealth/sources/table_values.py,
+      src/qhealth/studies/leak/extract.py, src/qhealth/studies/leak/files.py, src/qhealth/studies/leak/params.py,
+      src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - data/leak/cohort.parquet: {remote: restricted}
@@ -765,11 +766,11 @@ stages:
       src/qhealth/features/heat/observed.py, src/qhealth/features/heat/people.py, src/qhealth/features/heat/records.py,
       src/qhealth/features/heat/reduction.py, src/qhealth/features/heat/settings.py,
       src/qhealth/features/heat/similarity.py, src/qhealth/features/heat/synthesis.py,
-      src/qhealth/features/heat/weekly.py, src/qhealth/features/heat/years.py, src/qhealth/models/heat/description.py,
-      src/qhealth/models/manifest.py, src/qhealth/progress.py, src/qhealth/schema.py,
-      src/qhealth/sources/heat/humidity.py, src/qhealth/sources/heat/tables.py, src/qhealth/studies/heat/files.py,
-      src/qhealth/studies/heat/harmonise.py, src/qhealth/studies/heat/tables.py, src/qhealth/studies/metrics.py,
-      src/qhealth/studies/stage.py, src/qhealth/writing.py,
+      src/qhealth/features/heat/weekly.py, src/qhealth/features/heat/years.py, src/qhealth/limits.py,
+      src/qhealth/models/heat/description.py, src/qhealth/models/manifest.py, src/qhealth/progress.py,
+      src/qhealth/schema.py, src/qhealth/sources/heat/humidity.py, src/qhealth/sources/heat/tables.py,
+      src/qhealth/studies/heat/files.py, src/qhealth/studies/heat/harmonise.py, src/qhealth/studies/heat/tables.py,
+      src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - data/heat/weeks: {remote: restricted}
@@ -856,7 +857,7 @@ stages:
       stage, src/qhealth/errors.py, src/qhealth/evaluation/heat/curves.py, src/qhealth/evaluation/heat/errors.py,
       src/qhealth/evaluation/heat/paired.py, src/qhealth/evaluation/heat/resampling.py,
       src/qhealth/evaluation/heat/totals.py, src/qhealth/features/heat/columns.py,
-      src/qhealth/features/heat/reduction.py, src/qhealth/features/heat/settings.py,
+      src/qhealth/features/heat/reduction.py, src/qhealth/features/heat/settings.py, src/qhealth/limits.py,
       src/qhealth/models/heat/interval.py, src/qhealth/models/manifest.py, src/qhealth/progress.py,
       src/qhealth/schema.py, src/qhealth/sources/heat/tables.py, src/qhealth/studies/heat/evaluate.py,
       src/qhealth/studies/heat/files.py, src/qhealth/studies/heat/tables.py, src/qhealth/studies/metrics.py,
