@@ -91,7 +91,7 @@ def stripped_cells(
     cells = pd.DataFrame(
         {at: pd.array(column, "str", copy=False) for at, column in enumerate(columns)}, rows, copy=False
     )
-    cells.columns = pd.Index(names, dtype="str")
+    cells.columns = pd.Index(list(names), dtype="str")
     return cells, filled
 
 
