@@ -31,6 +31,11 @@ def test_rows_that_are_unusual_or_nearly_empty_say_so(score, made_up_cohort):
     assert "has no row that can be scored" in score(rows.tail(1), succeeds=False)
 
 
+def test_a_row_may_lack_three_quarters_of_its_inputs(score, made_up_cohort):
+    rows = made_up_cohort.dropna().head(1).assign(**{column.name: np.nan for column in INPUTS[2:]})
+    assert_allclose(table(score(rows))[["risk", "imputed"]], [[*fitted("logistic").risk(rows), 6]])
+
+
 def test_ids_pass_through_as_text_that_no_spreadsheet_runs(score, made_up_cohort):
     ids = ["007", "=1+1", "@x", "-5", "-2+3"]
     rows = made_up_cohort.head(5).assign(**{"Patient ID": ids})

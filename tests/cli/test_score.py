@@ -19,12 +19,14 @@ from support.patients import INPUTS
 from support.stage_code import ROOT
 
 from qhealth.cli import csv_text
+from qhealth.cli.score_table import print_scores
 from qhealth.models.bundle import RiskModel
 from qhealth.models.linear import Linear
 from qhealth.sources import table_file
 
 LEAK = ROOT / "tests/leak/format_1"
 HEAT = ROOT / "tests/models/saved_heat_models"
+ENVIRONMENT = os.environ | {"PYTHONPATH": str(ROOT / "src")}
 NAMES = [column.name for column in INPUTS]
 WRITERS = {
     "rows.tsv": lambda rows, path: rows.to_csv(path, sep="\t", index=False),
@@ -147,13 +149,31 @@ def test_csv_is_written_as_pandas_writes_it(monkeypatch):
         assert b"".join(csv_text.csv_blocks(rows)).decode() == rows.to_csv(index=False, lineterminator="\n")
 
 
-def test_a_fault_in_a_late_part_leaves_no_output(score, made_up_cohort, monkeypatch):
+def test_a_fault_in_a_late_part_leaves_no_output(qhealth, score, made_up_cohort, monkeypatch):
     many = pd.concat([made_up_cohort] * 20, ignore_index=True)
+    many.loc[100:, "urineoutput"] = np.nan
     whole = score(many)
     monkeypatch.setattr(table_file, "CELLS_AT_ONCE", 1000)
     assert_allclose(table(score(many))[["stay_id", "risk"]], table(whole)[["stay_id", "risk"]])
+    assert "No value is given" not in qhealth.notes
     many.loc[29_999, "age"] = np.inf
     assert "row 30001, column age: 'inf' is outside" in score(many, succeeds=False)
+
+
+def test_the_file_on_standard_input_is_not_overwritten(model, rows):
+    rows.to_csv("rows.csv")
+    command = [sys.executable, "-c", "from qhealth.cli.main import main; main()", "score", "model", "-o", "rows.csv"]
+    with Path("rows.csv").open() as file:
+        done = subprocess.run(command, stdin=file, capture_output=True, text=True, env=ENVIRONMENT)
+    assert (done.returncode, done.stderr.split(". ")[0]) == (1, "Error: rows.csv is the input")
+
+
+def test_no_risk_is_shown_as_impossible_or_certain(capsys):
+    notes = {"imputed": 0, "outside_training_range": "", "problem": "", "trained_on": "simulated"}
+    print_scores(pd.DataFrame({"risk": [0.0004, 0.0006, 0.9996], **notes}))
+    shown = capsys.readouterr().out
+    assert re.findall(r"\S+%", shown) == ["<0.1%", "0.1%", ">99.9%"]
+    assert "These data are made up" in shown
 
 
 def test_a_full_disk_loses_nothing(score, rows, tmp_path, monkeypatch):
@@ -262,6 +282,5 @@ assert not {"numpy", "pandas"} & sys.modules.keys()
 app(["score", "model"], standalone_mode=False)
 assert not {"torch", "qiskit", "sklearn", "xgboost", "duckdb"} & sys.modules.keys()
 """
-    environment = os.environ | {"PYTHONPATH": str(ROOT / "src")}
-    output = subprocess.check_output([sys.executable, "-c", script], input=rows.to_csv(), text=True, env=environment)
+    output = subprocess.check_output([sys.executable, "-c", script], input=rows.to_csv(), text=True, env=ENVIRONMENT)
     assert_allclose(table(output)["risk"], fitted("logistic").risk(rows))

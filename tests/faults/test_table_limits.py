@@ -94,6 +94,7 @@ CASES = {
         holding(lambda: ",".join(columns(16_000)).encode() + b"\n" * 500_000),
         "499,999 rows of 16,000 columns, and the limit is 1,000,000,000 cells",
     ),
+    "returns.csv": (holding(lambda: ",".join(columns(16_000)).encode() + b"\r" * 500_000), "499,999 rows of 16,000"),
     "ragged.csv.zst": (holding(lambda: packed(HEADER, b"1\n", 50)), "row 2: 1 cells"),
     "large.json": (sparse(b'[{"dose": 1}', 257), "256 MB, the limit for JSON"),
     "long.json.zst": (holding(lambda: packed(b"[{}", b",0", 96)), "over 50,000,000 values"),

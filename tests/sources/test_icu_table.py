@@ -134,6 +134,16 @@ def test_a_suspect_column_can_be_ignored_or_trusted(read, table):
     assert "later" in kinds(read(table, trusted=["later"]))
 
 
+def test_a_number_that_all_but_separates_the_outcomes_is_suspect_for_its_auroc():
+    outcome = pd.Series(np.arange(2000) % 2)
+    values = pd.Series(np.random.default_rng(0).normal(3 * outcome))
+    assert sign_of_giving_away(values, outcome) == "it alone reaches an AUROC of 0.98"
+
+
+def test_ids_that_are_left_out_do_not_count_as_repeated(read, table):
+    assert len(read(table.assign(mrn=[None, None, *range(598)])).table) == 600
+
+
 def test_an_honest_predictor_is_seldom_suspected():
     rng, outcome = np.random.default_rng(0), pd.Series(np.arange(400) < 80).astype(int)
     strong = [rng.normal(1.4 * outcome) for _ in range(100)]

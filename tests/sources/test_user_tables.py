@@ -61,6 +61,17 @@ def test_one_column_keeps_its_empty_rows(tmp_path):
     assert parse(tmp_path / "rows.csv", "x\n5\n\n30\n\n", [Column(name="x")])["x"].fillna(0).tolist() == [5, 0, 30]
 
 
+@pytest.mark.parametrize("space", [" ", "\u00a0"])
+def test_a_cell_loses_the_spaces_around_it_and_nothing_else(space, tmp_path):
+    (tmp_path / "rows.csv").write_text(f"id,x\n{space}007{space},1\n", encoding="utf-8")
+    assert read_table(tmp_path / "rows.csv", ["x"], numbers=["x"]).cells["id"].tolist() == ["007"]
+
+
+def test_codes_that_a_gap_has_made_floats_are_the_same_levels(tmp_path):
+    ward = Column(name="ward", kind="category", levels=("1", "2"))
+    assert parse(tmp_path / "rows.csv", "ward\n2.0\nNA\n1\n", [ward])["ward"].fillna("").tolist() == ["2", "", "1"]
+
+
 def test_accents_and_spaces_match_however_they_are_saved(tmp_path):
     column = Column(name="unit\u00e9", kind="category", levels=("r\u00e9a", "type\u00a02"))
     assert set(parse(tmp_path / "rows.csv", "unit\u00e9\ntype 2\nType  2\ntype\u202f2", [column])[column.name]) == {
