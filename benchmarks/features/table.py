@@ -1,4 +1,7 @@
-"""From a CSV file of 90 columns with gaps to a frame of numbers. Unlike pandas, qhealth also checks every cell."""
+"""From a CSV file of 90 columns with gaps to a frame of numbers. Unlike pandas, qhealth also checks every cell.
+
+It names the columns that hold numbers, as `qhealth score` does.
+"""
 
 from functools import partial
 from pathlib import Path

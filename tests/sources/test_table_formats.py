@@ -19,6 +19,7 @@ from support.damage import SEEDS
 from qhealth.errors import InputError
 from qhealth.schema import Column
 from qhealth.sources import table_file
+from qhealth.sources.column_kinds import read_outcome
 from qhealth.sources.table_file import read_parts, read_table
 from qhealth.sources.table_formats import lines, origin
 from qhealth.sources.table_values import parse_columns
@@ -149,6 +150,11 @@ def test_a_note_of_two_lines_is_one_cell_wherever_the_file_is_cut(path, monkeypa
     path.write_text('dose,smoker,note\n1,1,"a\n2,0,b"\n')
     with pytest.raises(InputError, match="row 2, column note: a quotation mark"):
         read_table(path, NAMES, numbers=["dose"])
+
+
+def test_an_outcome_in_words_is_read_beside_floats(path):
+    path.write_text("dose,status\n1.5,dead\n2,alive\n")
+    assert read_outcome(read_table(path, ["dose", "status"], numbers=["dose"]), "status", "dead").tolist() == [1, 0]
 
 
 def test_a_number_column_that_is_optional_may_be_absent(path):

@@ -1,7 +1,6 @@
 """What the columns of a user's table are, read from their values: numbers, flags, categories and the outcome."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 
 import pandas as pd
 
@@ -85,7 +84,8 @@ def _category(file: TableFile, name: str) -> Column:
 
 def _read_as(file: TableFile, column: Column, cell: str) -> object:
     """What the cell would mean in this column; None if it would be refused."""
+    alone = TableFile(file.path, pd.DataFrame({column.name: [cell]}), file.delimiter)
     try:
-        return parse_columns(replace(file, cells=pd.DataFrame({column.name: [cell]})), [column])[column.name].item()
+        return parse_columns(alone, [column])[column.name].item()
     except InputError:
         return None

@@ -7,7 +7,7 @@ import numpy as np
 from qhealth.sources.table_formats.header import Header
 from qhealth.sources.table_formats.origin import MEGABYTE, Origin
 
-BLOCK_BYTES = MEGABYTE
+BLOCK_BYTES = MEGABYTE // 2
 
 
 class Cut(NamedTuple):
