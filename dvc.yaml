@@ -53,10 +53,10 @@ stages:
       src/qhealth/sources/mimic/concepts.py, src/qhealth/sources/mimic/duck.py, src/qhealth/sources/mimic/extract.py,
       src/qhealth/sources/mimic/folder.py, src/qhealth/sources/mimic/postgres.py, src/qhealth/sources/mimic/server.py,
       src/qhealth/sources/mimic/tables.py, src/qhealth/sources/patient_ids.py, src/qhealth/sources/series.py,
-      src/qhealth/sources/simulated_icu, src/qhealth/sources/table_file.py, src/qhealth/sources/table_formats,
-      src/qhealth/sources/table_numbers.py, src/qhealth/sources/table_values.py, src/qhealth/studies/icu/extract.py,
-      src/qhealth/studies/icu/files.py, src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py,
-      src/qhealth/writing.py,
+      src/qhealth/sources/simulated_icu, src/qhealth/sources/simulated_label.py, src/qhealth/sources/table_file.py,
+      src/qhealth/sources/table_formats, src/qhealth/sources/table_numbers.py, src/qhealth/sources/table_values.py,
+      src/qhealth/studies/icu/extract.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/metrics.py,
+      src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - data/icu/cohort.parquet: {remote: restricted}
@@ -747,10 +747,10 @@ stages:
       stage, src/qhealth/errors.py, src/qhealth/features/heat/columns.py, src/qhealth/features/heat/new_york.py,
       src/qhealth/features/heat/settings.py, src/qhealth/limits.py, src/qhealth/models/heat/settings.py,
       src/qhealth/models/settings.py, src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/sources/heat,
-      src/qhealth/sources/simulated_heat, src/qhealth/sources/table_file.py, src/qhealth/sources/table_formats,
-      src/qhealth/sources/table_numbers.py, src/qhealth/sources/table_values.py, src/qhealth/studies/heat/files.py,
-      src/qhealth/studies/heat/load.py, src/qhealth/studies/heat/params.py, src/qhealth/studies/heat/tables.py,
-      src/qhealth/studies/stage.py, src/qhealth/writing.py,
+      src/qhealth/sources/simulated_heat, src/qhealth/sources/simulated_label.py, src/qhealth/sources/table_file.py,
+      src/qhealth/sources/table_formats, src/qhealth/sources/table_numbers.py, src/qhealth/sources/table_values.py,
+      src/qhealth/studies/heat/files.py, src/qhealth/studies/heat/load.py, src/qhealth/studies/heat/params.py,
+      src/qhealth/studies/heat/tables.py, src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - data/heat/tables: {remote: restricted}

@@ -1,4 +1,6 @@
 import io
+import shutil
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -6,6 +8,10 @@ from numpy.testing import assert_allclose
 from support.fitted import fitted
 from support.patients import INPUTS, write_challenge_set
 from support.postgres import cluster
+from support.project import set_params
+from support.stage_code import ROOT
+
+from qhealth.studies.icu import extract, files
 
 
 def table(text):
@@ -61,6 +67,18 @@ def test_a_failure_overwrites_nothing(score, made_up_cohort, tmp_path):
     assert "is the input" in score(made_up_cohort.head(), "-o", "rows.csv", succeeds=False)
 
 
+def test_simulated_tables_are_labelled_so_when_read_as_mimic(qhealth, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    qhealth("extract", "simulated", "raw", "--patients", 20)
+    assert set(table(qhealth("extract", "mimic", "raw"))["source"]) == {"simulated"}
+    set_params(Path(shutil.copy(ROOT / "params.yaml", ".")), {"icu.source": "mimic", "icu.path": "raw"})
+    extract.main()
+    assert files.CohortFacts.read(files.COHORT_FACTS).source == "simulated"
+    Path("raw/SIMULATED.txt").unlink()
+    extract.main()
+    assert files.CohortFacts.read(files.COHORT_FACTS).source == "mimic"
+
+
 def test_extract_takes_a_window(qhealth, tmp_path):
     write_challenge_set(tmp_path / "raw", "a", {7: (1, 9, ["01:00,HR,60", "30:00,HR,90"])})
     qhealth("extract", "challenge2012", "raw", "-o", "cohort.csv", "--window-hours", 48)
@@ -78,4 +96,4 @@ def test_load_mimic_fills_a_server_that_then_gives_the_cohort_of_the_files(qheal
         assert "--replace" in qhealth("load-mimic", mimic_files, succeeds=False)
         from_server = qhealth("extract", "mimic")
     assert len(table(from_server)) > 10
-    assert from_server == qhealth("extract", "mimic", mimic_files)
+    assert from_server == qhealth("extract", "mimic", mimic_files).replace(",simulated\n", ",mimic\n")

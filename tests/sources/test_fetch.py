@@ -23,8 +23,9 @@ from qhealth.errors import InputError
 from qhealth.sources.fetch import catalonia, client
 from qhealth.sources.fetch.choice import Choice, parse_states, parse_years
 from qhealth.sources.fetch.services import fetch_service
-from qhealth.sources.heat.listing import SIMULATED_LABEL, list_files
+from qhealth.sources.heat.listing import list_files
 from qhealth.sources.heat.load import load_heat
+from qhealth.sources.simulated_label import SIMULATED_LABEL
 
 KEY = "made-up+key/0123456789"
 NYC = "END_DATE,MAX_DAILY_TEMP,HEAT_ED_VISIT_COUNT\n2020-07-01,90,3\n"

@@ -41,11 +41,11 @@ def extract(
     if model or people:
         raise InputError(f"--model and --people are for `weather`, not for `{source}`.")
 
-    from qhealth.sources.icu import icu_cohort
+    from qhealth.sources.icu import icu_cohort, label_of
 
     check_output(output)
     cohort = icu_cohort(source, path, window_hours, patients, seed)
-    write_table(cohort.table.assign(source=source), output)
+    write_table(cohort.table.assign(source=label_of(source, path)), output)
     for step, count in cohort.flow.items():
         say(f"{count:>9,}  {step}")
 

@@ -9,6 +9,7 @@ from qhealth.sources.cohort import Cohort
 from qhealth.sources.icu_choice import Source, mimic_url
 from qhealth.sources.mimic.extract import from_files, from_server
 from qhealth.sources.simulated_icu.cohort import simulate_cohort
+from qhealth.sources.simulated_label import SIMULATED_LABEL
 
 
 def icu_cohort(source: Source, folder: Path | None, window_hours: int, simulated_patients: int, seed: int) -> Cohort:
@@ -16,6 +17,11 @@ def icu_cohort(source: Source, folder: Path | None, window_hours: int, simulated
     cohort = _read(source, folder, window_hours, simulated_patients, seed)
     # The rows carry their window, so that a model trained on another can refuse them.
     return replace(cohort, table=cohort.table.assign(window_hours=window_hours))
+
+
+def label_of(source: Source, folder: Path | None) -> Source:
+    """What results call the data. Simulated tables stay so when they are read as MIMIC-IV."""
+    return "simulated" if folder and (folder / SIMULATED_LABEL).exists() else source
 
 
 def _read(source: Source, folder: Path | None, window_hours: int, simulated_patients: int, seed: int) -> Cohort:

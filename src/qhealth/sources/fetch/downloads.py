@@ -11,7 +11,8 @@ from pydantic import ValidationError
 from qhealth.errors import InputError
 from qhealth.schema import Record
 from qhealth.sources.fetch.client import Check, Client, Request
-from qhealth.sources.heat.listing import DOWNLOAD_RECORD, SIMULATED_LABEL
+from qhealth.sources.heat.listing import DOWNLOAD_RECORD
+from qhealth.sources.simulated_label import SIMULATED_LABEL
 from qhealth.writing import scratch_folder
 
 

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from qhealth.errors import InputError
 
-SIMULATED_LABEL = "SIMULATED.txt"
 DOWNLOAD_RECORD = "DOWNLOADS.jsonl"
 # Excel keeps such a file beside each workbook that is open.
 _LOCK_PREFIX = "~$"
@@ -24,8 +23,3 @@ def list_files(paths: Sequence[Path]) -> list[Path]:
             if not (file.is_dir() or file.name == DOWNLOAD_RECORD or file.name.startswith(_LOCK_PREFIX)):
                 files[file.resolve()] = file
     return sorted(files.values())
-
-
-def any_simulated(files: Sequence[Path]) -> bool:
-    folders = {folder for parent in {file.parent for file in files} for folder in (parent, *parent.resolve().parents)}
-    return any((folder / SIMULATED_LABEL).exists() for folder in folders)

@@ -13,7 +13,7 @@ from qhealth.progress import track
 from qhealth.sources.heat import cdc, census, daymet, idescat, ine, meteocat
 from qhealth.sources.heat.formats import Format, recognise
 from qhealth.sources.heat.geography import COMARQUES, STRADDLING
-from qhealth.sources.heat.listing import SIMULATED_LABEL, any_simulated, list_files
+from qhealth.sources.heat.listing import list_files
 from qhealth.sources.heat.merge import Part, merge
 from qhealth.sources.heat.published import UnusableFileError
 from qhealth.sources.heat.stations import to_comarques
@@ -32,6 +32,7 @@ from qhealth.sources.heat.tables import (
     drop_inverted,
 )
 from qhealth.sources.heat.tidy import country_of_events, read_tidy, unknown_country
+from qhealth.sources.simulated_label import SIMULATED_LABEL, any_simulated
 
 Content = TypeVar("Content")
 

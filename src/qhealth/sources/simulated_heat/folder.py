@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from qhealth.errors import InputError
-from qhealth.sources.heat.listing import SIMULATED_LABEL
+from qhealth.sources.simulated_label import SIMULATED_LABEL
 
 _PREFIX = "simulated_"
 

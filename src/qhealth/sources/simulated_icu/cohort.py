@@ -21,6 +21,7 @@ from qhealth.sources.simulated_icu.population import draw_admissions, draw_patie
 from qhealth.sources.simulated_icu.recorder import file_of, identifiers, record
 from qhealth.sources.simulated_icu.registry import registry_tables
 from qhealth.sources.simulated_icu.risk import death_risk
+from qhealth.sources.simulated_label import SIMULATED_LABEL
 
 MOST_PATIENTS = 1_000_000
 
@@ -74,7 +75,7 @@ def _write_tables(folder: Path, n_patients: int, seed: int, window_hours: int) -
 
 def _claim(folder: Path) -> None:
     """Label the folder as simulated, unless it holds tables that were not, and empty it of an earlier simulation."""
-    label = folder / "SIMULATED.txt"
+    label = folder / SIMULATED_LABEL
     if not label.exists() and any((folder / module).exists() for module in MODULES):
         raise InputError(f"{folder} may hold real data, which a simulation would overwrite. Use another folder.")
     folder.mkdir(parents=True, exist_ok=True)

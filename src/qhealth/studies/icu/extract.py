@@ -3,7 +3,7 @@
 from qhealth.evaluation.disclosure import without_small_steps
 from qhealth.progress import say
 from qhealth.sources import icu_table
-from qhealth.sources.icu import icu_cohort
+from qhealth.sources.icu import icu_cohort, label_of
 from qhealth.sources.icu_choice import StudySource, TableSettings, WindowHours
 from qhealth.studies.icu.files import COHORT, COHORT_FACTS, OUTCOME, CohortFacts
 from qhealth.studies.metrics import write_metrics
@@ -23,6 +23,7 @@ def main() -> None:
         with scratch_folder() as scratch:
             folder = scratch if source == "simulated" else in_checkout(path) if path else None
             cohort = icu_cohort(source, folder, window_hours, param("icu.simulated_patients", int), param("seed", Seed))
+        source = label_of(source, folder)
 
     with new_file(COHORT) as draft:
         cohort.table.to_parquet(draft, index=False)
