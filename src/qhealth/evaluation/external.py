@@ -19,7 +19,7 @@ from qhealth.models.scoring import WINDOW, score_patients, unseen
 from qhealth.sources.column_kinds import read_outcome
 from qhealth.sources.patient_ids import id_text
 from qhealth.sources.table_file import TableFile, read_table
-from qhealth.sources.table_values import parse_columns
+from qhealth.sources.table_values import number_names, parse_columns
 
 THRESHOLDS = (0.05, 0.1, 0.2, 0.3, 0.5)
 # The first of these that a table has says which rows are one patient's.
@@ -42,7 +42,9 @@ def validate_risks(
     """A row for each `Figure`. Drift covers every row of the table, and the rest those that can be scored."""
     described, outcome = model.description, outcome or model.description.outcome
     required = [*(column.name for column in described.inputs), outcome, *([patient] if patient else [])]
-    file = read_table(path, required, [WINDOW.name, *_PATIENT_COLUMNS])
+    optional = [WINDOW.name, *_PATIENT_COLUMNS]
+    numbers = [name for name in number_names(described.inputs) if name not in (outcome, patient, *optional)]
+    file = read_table(path, required, optional, numbers)
     if file.cells.empty:
         raise InputError(f"{file.path} has no rows below its header.")
     rows, labels = parse_columns(file, described.inputs), read_outcome(file, outcome, event)
