@@ -9,6 +9,14 @@ stages:
     params: [{params.yaml: null}]
     deps: [
       # code
+      stage, src/qhealth/errors.py, src/qhealth/evaluation/settings.py, src/qhealth/features/heat/columns.py,
+      src/qhealth/features/heat/settings.py, src/qhealth/features/settings.py, src/qhealth/limits.py,
+      src/qhealth/models/heat/settings.py, src/qhealth/models/leak_settings.py, src/qhealth/models/rich_settings.py,
+      src/qhealth/models/settings.py, src/qhealth/schema.py, src/qhealth/sources/heat/tables.py,
+      src/qhealth/sources/icu_choice.py, src/qhealth/sources/leak_choice.py, src/qhealth/studies/heat/params.py,
+      src/qhealth/studies/icu/experiments/ablation_params.py, src/qhealth/studies/icu/experiments/params.py,
+      src/qhealth/studies/icu/params.py, src/qhealth/studies/leak/params.py, src/qhealth/studies/params.py,
+      src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - data/params.checked
@@ -20,6 +28,12 @@ stages:
     deps: [
       data/params.checked,
       # code
+      stage, src/qhealth/errors.py, src/qhealth/schema.py, src/qhealth/sources/challenge2012.py,
+      src/qhealth/sources/challenge2012_records.py, src/qhealth/sources/cohort.py, src/qhealth/sources/icu_choice.py,
+      src/qhealth/sources/mimic/fingerprint.py, src/qhealth/sources/mimic/folder.py,
+      src/qhealth/sources/mimic/server.py, src/qhealth/sources/mimic/tables.py, src/qhealth/sources/series.py,
+      src/qhealth/studies/fingerprints.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/fingerprint.py,
+      src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - data/icu/fingerprint.txt: {persist: true} # or the run cache would answer in place of the stage
@@ -31,6 +45,18 @@ stages:
     deps: [
       data/icu/fingerprint.txt, sql,
       # code
+      stage, src/qhealth/errors.py, src/qhealth/evaluation/disclosure.py, src/qhealth/evaluation/means.py,
+      src/qhealth/evaluation/ranking.py, src/qhealth/progress.py, src/qhealth/schema.py,
+      src/qhealth/sources/challenge2012.py, src/qhealth/sources/challenge2012_records.py, src/qhealth/sources/cohort.py,
+      src/qhealth/sources/column_kinds.py, src/qhealth/sources/giveaway.py, src/qhealth/sources/icu.py,
+      src/qhealth/sources/icu_choice.py, src/qhealth/sources/icu_table.py, src/qhealth/sources/mimic/columns.py,
+      src/qhealth/sources/mimic/concepts.py, src/qhealth/sources/mimic/duck.py, src/qhealth/sources/mimic/extract.py,
+      src/qhealth/sources/mimic/folder.py, src/qhealth/sources/mimic/postgres.py, src/qhealth/sources/mimic/server.py,
+      src/qhealth/sources/mimic/tables.py, src/qhealth/sources/patient_ids.py, src/qhealth/sources/series.py,
+      src/qhealth/sources/simulated_icu, src/qhealth/sources/simulated_label.py, src/qhealth/sources/table_file.py,
+      src/qhealth/sources/table_formats, src/qhealth/sources/table_numbers.py, src/qhealth/sources/table_values.py,
+      src/qhealth/studies/icu/extract.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/metrics.py,
+      src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - data/icu/cohort.parquet: {remote: restricted}
@@ -45,6 +71,9 @@ stages:
     deps: [
       data/icu/cohort.parquet,
       # code
+      stage, src/qhealth/errors.py, src/qhealth/features/settings.py, src/qhealth/features/split.py,
+      src/qhealth/limits.py, src/qhealth/models/settings.py, src/qhealth/schema.py, src/qhealth/studies/icu/files.py,
+      src/qhealth/studies/icu/split.py, src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - data/icu/split.parquet: {remote: restricted}
@@ -56,6 +85,10 @@ stages:
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet,
       # code
+      stage, src/qhealth/errors.py, src/qhealth/features/encoding.py, src/qhealth/features/mice.py,
+      src/qhealth/features/preprocess.py, src/qhealth/features/settings.py, src/qhealth/limits.py,
+      src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/studies/icu/files.py,
+      src/qhealth/studies/icu/preprocess.py, src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - data/icu/preprocessor: {remote: restricted}
@@ -67,6 +100,13 @@ stages:
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor,
       # code
+      stage, src/qhealth/errors.py, src/qhealth/features/encoding.py, src/qhealth/features/mice.py,
+      src/qhealth/features/preprocess.py, src/qhealth/features/ranks.py, src/qhealth/features/settings.py,
+      src/qhealth/limits.py, src/qhealth/models/adam.py, src/qhealth/models/encoder.py, src/qhealth/models/estimator.py,
+      src/qhealth/models/imbalance.py, src/qhealth/models/network.py, src/qhealth/models/settings.py,
+      src/qhealth/models/training.py, src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/studies/icu/files.py,
+      src/qhealth/studies/icu/pretrain.py, src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py,
+      src/qhealth/writing.py,
       ]
     outs:
       - data/icu/encoder: {remote: restricted}
@@ -79,6 +119,20 @@ stages:
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor, data/icu/encoder,
       # code
+      stage, src/qhealth/errors.py, src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/means.py,
+      src/qhealth/evaluation/ranking.py, src/qhealth/evaluation/summary.py, src/qhealth/features/encoding.py,
+      src/qhealth/features/mice.py, src/qhealth/features/normal_scores.py, src/qhealth/features/preprocess.py,
+      src/qhealth/features/ranks.py, src/qhealth/features/settings.py, src/qhealth/limits.py,
+      src/qhealth/models/adam.py, src/qhealth/models/bundle.py, src/qhealth/models/calibration.py,
+      src/qhealth/models/circuit_network.py, src/qhealth/models/device.py, src/qhealth/models/encoder.py,
+      src/qhealth/models/estimator.py, src/qhealth/models/hqml.py, src/qhealth/models/imbalance.py,
+      src/qhealth/models/input_summary.py, src/qhealth/models/manifest.py, src/qhealth/models/network.py,
+      src/qhealth/models/readout.py, src/qhealth/models/registry.py, src/qhealth/models/settings.py,
+      src/qhealth/models/training.py, src/qhealth/progress.py, src/qhealth/quantum/__init__.py,
+      src/qhealth/quantum/circuits.py, src/qhealth/quantum/engine, src/qhealth/quantum/layer.py,
+      src/qhealth/quantum/noise.py, src/qhealth/schema.py, src/qhealth/studies/icu/files.py,
+      src/qhealth/studies/icu/save.py, src/qhealth/studies/icu/train.py, src/qhealth/studies/icu/train_hqml.py,
+      src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - models/icu/hqml: {remote: restricted}
@@ -91,6 +145,19 @@ stages:
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor,
       # code
+      stage, src/qhealth/errors.py, src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/means.py,
+      src/qhealth/evaluation/ranking.py, src/qhealth/evaluation/summary.py, src/qhealth/features/encoding.py,
+      src/qhealth/features/mice.py, src/qhealth/features/normal_scores.py, src/qhealth/features/preprocess.py,
+      src/qhealth/features/ranks.py, src/qhealth/features/settings.py, src/qhealth/limits.py,
+      src/qhealth/models/adam.py, src/qhealth/models/bundle.py, src/qhealth/models/calibration.py,
+      src/qhealth/models/circuit_network.py, src/qhealth/models/device.py, src/qhealth/models/estimator.py,
+      src/qhealth/models/imbalance.py, src/qhealth/models/input_summary.py, src/qhealth/models/manifest.py,
+      src/qhealth/models/network.py, src/qhealth/models/quantum_only.py, src/qhealth/models/readout.py,
+      src/qhealth/models/registry.py, src/qhealth/models/settings.py, src/qhealth/models/training.py,
+      src/qhealth/progress.py, src/qhealth/quantum/__init__.py, src/qhealth/quantum/circuits.py,
+      src/qhealth/quantum/engine, src/qhealth/quantum/layer.py, src/qhealth/quantum/noise.py, src/qhealth/schema.py,
+      src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/save.py, src/qhealth/studies/icu/train.py,
+      src/qhealth/studies/icu/train_quantum_only.py, src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - models/icu/quantum_only: {remote: restricted}
@@ -103,6 +170,16 @@ stages:
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor,
       # code
+      stage, src/qhealth/errors.py, src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/means.py,
+      src/qhealth/evaluation/ranking.py, src/qhealth/evaluation/summary.py, src/qhealth/features/encoding.py,
+      src/qhealth/features/mice.py, src/qhealth/features/normal_scores.py, src/qhealth/features/preprocess.py,
+      src/qhealth/features/ranks.py, src/qhealth/features/settings.py, src/qhealth/limits.py,
+      src/qhealth/models/boosting.py, src/qhealth/models/bundle.py, src/qhealth/models/calibration.py,
+      src/qhealth/models/estimator.py, src/qhealth/models/imbalance.py, src/qhealth/models/input_summary.py,
+      src/qhealth/models/manifest.py, src/qhealth/models/registry.py, src/qhealth/models/rich_settings.py,
+      src/qhealth/models/settings.py, src/qhealth/schema.py, src/qhealth/studies/icu/files.py,
+      src/qhealth/studies/icu/save.py, src/qhealth/studies/icu/train.py, src/qhealth/studies/icu/train_xgboost.py,
+      src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - models/icu/xgboost: {remote: restricted}
@@ -115,6 +192,16 @@ stages:
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor,
       # code
+      stage, src/qhealth/errors.py, src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/means.py,
+      src/qhealth/evaluation/ranking.py, src/qhealth/evaluation/summary.py, src/qhealth/features/encoding.py,
+      src/qhealth/features/mice.py, src/qhealth/features/normal_scores.py, src/qhealth/features/preprocess.py,
+      src/qhealth/features/ranks.py, src/qhealth/features/settings.py, src/qhealth/limits.py,
+      src/qhealth/models/arrays.py, src/qhealth/models/bundle.py, src/qhealth/models/calibration.py,
+      src/qhealth/models/estimator.py, src/qhealth/models/forest.py, src/qhealth/models/imbalance.py,
+      src/qhealth/models/input_summary.py, src/qhealth/models/manifest.py, src/qhealth/models/registry.py,
+      src/qhealth/models/settings.py, src/qhealth/models/tree_growth.py, src/qhealth/progress.py, src/qhealth/schema.py,
+      src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/save.py, src/qhealth/studies/icu/train.py,
+      src/qhealth/studies/icu/train_random_forest.py, src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - models/icu/random_forest: {remote: restricted}
@@ -127,6 +214,16 @@ stages:
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor,
       # code
+      stage, src/qhealth/errors.py, src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/means.py,
+      src/qhealth/evaluation/ranking.py, src/qhealth/evaluation/summary.py, src/qhealth/features/encoding.py,
+      src/qhealth/features/mice.py, src/qhealth/features/normal_scores.py, src/qhealth/features/preprocess.py,
+      src/qhealth/features/ranks.py, src/qhealth/features/settings.py, src/qhealth/limits.py,
+      src/qhealth/models/arrays.py, src/qhealth/models/bundle.py, src/qhealth/models/calibration.py,
+      src/qhealth/models/estimator.py, src/qhealth/models/imbalance.py, src/qhealth/models/input_summary.py,
+      src/qhealth/models/linear.py, src/qhealth/models/manifest.py, src/qhealth/models/registry.py,
+      src/qhealth/models/settings.py, src/qhealth/schema.py, src/qhealth/studies/icu/files.py,
+      src/qhealth/studies/icu/save.py, src/qhealth/studies/icu/train.py, src/qhealth/studies/icu/train_logistic.py,
+      src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - models/icu/logistic: {remote: restricted}
@@ -139,6 +236,17 @@ stages:
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/preprocessor,
       # code
+      stage, src/qhealth/errors.py, src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/means.py,
+      src/qhealth/evaluation/ranking.py, src/qhealth/evaluation/summary.py, src/qhealth/features/encoding.py,
+      src/qhealth/features/mice.py, src/qhealth/features/normal_scores.py, src/qhealth/features/preprocess.py,
+      src/qhealth/features/ranks.py, src/qhealth/features/settings.py, src/qhealth/limits.py,
+      src/qhealth/models/adam.py, src/qhealth/models/bundle.py, src/qhealth/models/calibration.py,
+      src/qhealth/models/dnn.py, src/qhealth/models/estimator.py, src/qhealth/models/imbalance.py,
+      src/qhealth/models/input_summary.py, src/qhealth/models/manifest.py, src/qhealth/models/network.py,
+      src/qhealth/models/registry.py, src/qhealth/models/settings.py, src/qhealth/models/training.py,
+      src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/save.py,
+      src/qhealth/studies/icu/train.py, src/qhealth/studies/icu/train_dnn.py, src/qhealth/studies/stage.py,
+      src/qhealth/writing.py,
       ]
     outs:
       - models/icu/dnn: {remote: restricted}
@@ -151,6 +259,16 @@ stages:
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet,
       # code
+      stage, src/qhealth/errors.py, src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/means.py,
+      src/qhealth/evaluation/ranking.py, src/qhealth/evaluation/summary.py, src/qhealth/features/encoding.py,
+      src/qhealth/features/mice.py, src/qhealth/features/normal_scores.py, src/qhealth/features/preprocess.py,
+      src/qhealth/features/ranks.py, src/qhealth/features/settings.py, src/qhealth/limits.py,
+      src/qhealth/models/arrays.py, src/qhealth/models/bundle.py, src/qhealth/models/calibration.py,
+      src/qhealth/models/estimator.py, src/qhealth/models/imbalance.py, src/qhealth/models/input_summary.py,
+      src/qhealth/models/linear.py, src/qhealth/models/manifest.py, src/qhealth/models/registry.py,
+      src/qhealth/models/settings.py, src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/studies/icu/files.py,
+      src/qhealth/studies/icu/save.py, src/qhealth/studies/icu/severity.py, src/qhealth/studies/icu/train.py,
+      src/qhealth/studies/icu/train_saps2.py, src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - models/icu/saps2: {remote: restricted}
@@ -163,6 +281,19 @@ stages:
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet,
       # code
+      stage, src/qhealth/errors.py, src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/means.py,
+      src/qhealth/evaluation/ranking.py, src/qhealth/evaluation/summary.py, src/qhealth/features/encoding.py,
+      src/qhealth/features/mice.py, src/qhealth/features/normal_scores.py, src/qhealth/features/preprocess.py,
+      src/qhealth/features/ranks.py, src/qhealth/features/settings.py, src/qhealth/limits.py,
+      src/qhealth/models/adam.py, src/qhealth/models/bundle.py, src/qhealth/models/calibration.py,
+      src/qhealth/models/committee.py, src/qhealth/models/estimator.py, src/qhealth/models/hybrid.py,
+      src/qhealth/models/imbalance.py, src/qhealth/models/input_summary.py, src/qhealth/models/manifest.py,
+      src/qhealth/models/network.py, src/qhealth/models/registry.py, src/qhealth/models/rich_settings.py,
+      src/qhealth/models/settings.py, src/qhealth/models/training.py, src/qhealth/progress.py,
+      src/qhealth/quantum/__init__.py, src/qhealth/quantum/circuits.py, src/qhealth/quantum/engine,
+      src/qhealth/quantum/layer.py, src/qhealth/schema.py, src/qhealth/studies/icu/files.py,
+      src/qhealth/studies/icu/save.py, src/qhealth/studies/icu/train_hybrid.py, src/qhealth/studies/icu/train_rich.py,
+      src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - models/icu/hybrid: {remote: restricted}
@@ -175,6 +306,17 @@ stages:
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet,
       # code
+      stage, src/qhealth/errors.py, src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/means.py,
+      src/qhealth/evaluation/ranking.py, src/qhealth/evaluation/summary.py, src/qhealth/features/encoding.py,
+      src/qhealth/features/mice.py, src/qhealth/features/normal_scores.py, src/qhealth/features/preprocess.py,
+      src/qhealth/features/ranks.py, src/qhealth/features/settings.py, src/qhealth/limits.py,
+      src/qhealth/models/adam.py, src/qhealth/models/bundle.py, src/qhealth/models/calibration.py,
+      src/qhealth/models/committee.py, src/qhealth/models/estimator.py, src/qhealth/models/imbalance.py,
+      src/qhealth/models/input_summary.py, src/qhealth/models/manifest.py, src/qhealth/models/network.py,
+      src/qhealth/models/registry.py, src/qhealth/models/rich_settings.py, src/qhealth/models/settings.py,
+      src/qhealth/models/tabm.py, src/qhealth/models/training.py, src/qhealth/progress.py, src/qhealth/schema.py,
+      src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/save.py, src/qhealth/studies/icu/train_rich.py,
+      src/qhealth/studies/icu/train_tabm.py, src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - models/icu/tabm: {remote: restricted}
@@ -187,6 +329,16 @@ stages:
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet,
       # code
+      stage, src/qhealth/errors.py, src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/means.py,
+      src/qhealth/evaluation/ranking.py, src/qhealth/evaluation/summary.py, src/qhealth/features/encoding.py,
+      src/qhealth/features/mice.py, src/qhealth/features/normal_scores.py, src/qhealth/features/preprocess.py,
+      src/qhealth/features/ranks.py, src/qhealth/features/settings.py, src/qhealth/limits.py,
+      src/qhealth/models/boosting.py, src/qhealth/models/bundle.py, src/qhealth/models/calibration.py,
+      src/qhealth/models/estimator.py, src/qhealth/models/imbalance.py, src/qhealth/models/input_summary.py,
+      src/qhealth/models/manifest.py, src/qhealth/models/registry.py, src/qhealth/models/rich_settings.py,
+      src/qhealth/models/settings.py, src/qhealth/schema.py, src/qhealth/studies/icu/files.py,
+      src/qhealth/studies/icu/save.py, src/qhealth/studies/icu/train_rich.py,
+      src/qhealth/studies/icu/train_xgboost_rich.py, src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - models/icu/xgboost_rich: {remote: restricted}
@@ -199,6 +351,16 @@ stages:
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet,
       # code
+      stage, src/qhealth/errors.py, src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/means.py,
+      src/qhealth/evaluation/ranking.py, src/qhealth/evaluation/summary.py, src/qhealth/features/encoding.py,
+      src/qhealth/features/mice.py, src/qhealth/features/normal_scores.py, src/qhealth/features/preprocess.py,
+      src/qhealth/features/ranks.py, src/qhealth/features/settings.py, src/qhealth/limits.py,
+      src/qhealth/models/arrays.py, src/qhealth/models/bundle.py, src/qhealth/models/calibration.py,
+      src/qhealth/models/estimator.py, src/qhealth/models/input_summary.py, src/qhealth/models/linear.py,
+      src/qhealth/models/manifest.py, src/qhealth/models/registry.py, src/qhealth/models/settings.py,
+      src/qhealth/schema.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/save.py,
+      src/qhealth/studies/icu/train_logistic_rich.py, src/qhealth/studies/icu/train_rich.py,
+      src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - models/icu/logistic_rich: {remote: restricted}
@@ -212,6 +374,17 @@ stages:
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet,
       models/icu/hybrid, models/icu/tabm, models/icu/xgboost_rich,
       # code
+      stage, src/qhealth/errors.py, src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/means.py,
+      src/qhealth/evaluation/ranking.py, src/qhealth/evaluation/summary.py, src/qhealth/features/encoding.py,
+      src/qhealth/features/mice.py, src/qhealth/features/normal_scores.py, src/qhealth/features/preprocess.py,
+      src/qhealth/features/ranks.py, src/qhealth/features/settings.py, src/qhealth/limits.py,
+      src/qhealth/models/boosting.py, src/qhealth/models/bundle.py, src/qhealth/models/calibration.py,
+      src/qhealth/models/ensemble.py, src/qhealth/models/estimator.py, src/qhealth/models/imbalance.py,
+      src/qhealth/models/input_summary.py, src/qhealth/models/lightgbm_trees.py, src/qhealth/models/manifest.py,
+      src/qhealth/models/random_boosting.py, src/qhealth/models/registry.py, src/qhealth/models/rich_settings.py,
+      src/qhealth/models/settings.py, src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/studies/icu/files.py,
+      src/qhealth/studies/icu/save.py, src/qhealth/studies/icu/train_ensemble.py, src/qhealth/studies/icu/train_rich.py,
+      src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - models/icu/ensemble: {remote: restricted}
@@ -227,6 +400,22 @@ stages:
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json,
       # code
+      stage, src/qhealth/errors.py, src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/means.py,
+      src/qhealth/evaluation/ranking.py, src/qhealth/evaluation/summary.py, src/qhealth/features/encoding.py,
+      src/qhealth/features/folds.py, src/qhealth/features/mice.py, src/qhealth/features/normal_scores.py,
+      src/qhealth/features/preprocess.py, src/qhealth/features/ranks.py, src/qhealth/features/settings.py,
+      src/qhealth/features/split.py, src/qhealth/limits.py, src/qhealth/models/adam.py, src/qhealth/models/arrays.py,
+      src/qhealth/models/boosting.py, src/qhealth/models/bundle.py, src/qhealth/models/calibration.py,
+      src/qhealth/models/committee.py, src/qhealth/models/ensemble.py, src/qhealth/models/estimator.py,
+      src/qhealth/models/hybrid.py, src/qhealth/models/imbalance.py, src/qhealth/models/input_summary.py,
+      src/qhealth/models/lightgbm_trees.py, src/qhealth/models/linear.py, src/qhealth/models/manifest.py,
+      src/qhealth/models/network.py, src/qhealth/models/random_boosting.py, src/qhealth/models/registry.py,
+      src/qhealth/models/rich_settings.py, src/qhealth/models/settings.py, src/qhealth/models/tabm.py,
+      src/qhealth/models/training.py, src/qhealth/progress.py, src/qhealth/quantum/__init__.py,
+      src/qhealth/quantum/circuits.py, src/qhealth/quantum/engine, src/qhealth/quantum/layer.py, src/qhealth/schema.py,
+      src/qhealth/studies/icu/cross_fit.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/refit.py,
+      src/qhealth/studies/icu/rich_models.py, src/qhealth/studies/icu/save.py, src/qhealth/studies/icu/train_rich.py,
+      src/qhealth/studies/stage.py, src/qhealth/studies/sweep.py, src/qhealth/writing.py,
       ]
     outs:
       - models/icu_refit: {remote: restricted}
@@ -245,6 +434,12 @@ stages:
       data/icu/test_risks/hybrid.parquet, data/icu/test_risks/ensemble.parquet, data/icu/test_risks/tabm.parquet,
       data/icu/test_risks/xgboost_rich.parquet, data/icu/test_risks/logistic_rich.parquet,
       # code
+      stage, src/qhealth/errors.py, src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/curves.py,
+      src/qhealth/evaluation/delong.py, src/qhealth/evaluation/disclosure.py, src/qhealth/evaluation/means.py,
+      src/qhealth/evaluation/ranking.py, src/qhealth/evaluation/summary.py, src/qhealth/features/ranks.py,
+      src/qhealth/models/manifest.py, src/qhealth/progress.py, src/qhealth/schema.py,
+      src/qhealth/studies/icu/evaluate.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/held_out.py,
+      src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - metrics/plots/icu_roc.csv: {cache: false}
@@ -260,6 +455,11 @@ stages:
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, metrics/icu_cohort.json,
       # code
+      stage, src/qhealth/errors.py, src/qhealth/evaluation/baseline.py, src/qhealth/evaluation/disclosure.py,
+      src/qhealth/evaluation/means.py, src/qhealth/evaluation/ranking.py, src/qhealth/schema.py,
+      src/qhealth/spreadsheet.py, src/qhealth/studies/icu/describe.py, src/qhealth/studies/icu/files.py,
+      src/qhealth/studies/icu/tables.py, src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py,
+      src/qhealth/writing.py,
       ]
     outs:
       - metrics/tables/icu_flow.csv: {cache: false}
@@ -272,6 +472,16 @@ stages:
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, data/icu/test_risks, models/icu,
       metrics/icu.json,
       # code
+      stage, src/qhealth/errors.py, src/qhealth/evaluation/association.py, src/qhealth/evaluation/baseline.py,
+      src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/curves.py, src/qhealth/evaluation/decisions.py,
+      src/qhealth/evaluation/delong.py, src/qhealth/evaluation/disclosure.py, src/qhealth/evaluation/goodness_of_fit.py,
+      src/qhealth/evaluation/means.py, src/qhealth/evaluation/net_benefit.py, src/qhealth/evaluation/paired.py,
+      src/qhealth/evaluation/ranking.py, src/qhealth/evaluation/subgroups.py, src/qhealth/evaluation/verdict.py,
+      src/qhealth/features/ranks.py, src/qhealth/models/manifest.py, src/qhealth/progress.py, src/qhealth/schema.py,
+      src/qhealth/spreadsheet.py, src/qhealth/studies/icu/analyse.py, src/qhealth/studies/icu/files.py,
+      src/qhealth/studies/icu/groupings.py, src/qhealth/studies/icu/held_out.py, src/qhealth/studies/icu/tables.py,
+      src/qhealth/studies/icu/verdict.py, src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py,
+      src/qhealth/writing.py,
       ]
     outs:
       - metrics/tables/icu_calibration.csv: {cache: false}
@@ -291,6 +501,16 @@ stages:
     deps: [
       data/icu/cohort.parquet, data/icu/cohort.json, data/icu/split.parquet, models/icu/hqml, models/icu/xgboost,
       # code
+      stage, src/qhealth/errors.py, src/qhealth/evaluation/means.py, src/qhealth/evaluation/ranking.py,
+      src/qhealth/evaluation/settings.py, src/qhealth/evaluation/shapley.py, src/qhealth/features/encoding.py,
+      src/qhealth/features/mice.py, src/qhealth/features/normal_scores.py, src/qhealth/features/preprocess.py,
+      src/qhealth/features/ranks.py, src/qhealth/features/settings.py, src/qhealth/limits.py,
+      src/qhealth/models/boosting.py, src/qhealth/models/bundle.py, src/qhealth/models/calibration.py,
+      src/qhealth/models/estimator.py, src/qhealth/models/imbalance.py, src/qhealth/models/input_summary.py,
+      src/qhealth/models/manifest.py, src/qhealth/models/registry.py, src/qhealth/models/rich_settings.py,
+      src/qhealth/models/settings.py, src/qhealth/schema.py, src/qhealth/spreadsheet.py,
+      src/qhealth/studies/icu/explain.py, src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/tables.py,
+      src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - metrics/tables/icu_importance.csv: {cache: false}
@@ -303,6 +523,9 @@ stages:
     deps: [
       data/params.checked,
       # code
+      stage, src/qhealth/errors.py, src/qhealth/schema.py, src/qhealth/studies/fingerprints.py,
+      src/qhealth/studies/leak/files.py, src/qhealth/studies/leak/fingerprint.py, src/qhealth/studies/stage.py,
+      src/qhealth/writing.py,
       ]
     outs:
       - data/leak/fingerprint.txt: {persist: true}
@@ -314,6 +537,14 @@ stages:
     deps: [
       data/leak/fingerprint.txt,
       # code
+      stage, src/qhealth/errors.py, src/qhealth/features/settings.py, src/qhealth/features/split.py,
+      src/qhealth/limits.py, src/qhealth/models/leak_settings.py, src/qhealth/models/settings.py,
+      src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/sources/column_kinds.py,
+      src/qhealth/sources/factor_table.py, src/qhealth/sources/giveaway.py, src/qhealth/sources/leak_choice.py,
+      src/qhealth/sources/leak_published.py, src/qhealth/sources/patient_ids.py, src/qhealth/sources/table_file.py,
+      src/qhealth/sources/table_formats, src/qhealth/sources/table_numbers.py, src/qhealth/sources/table_values.py,
+      src/qhealth/studies/leak/extract.py, src/qhealth/studies/leak/files.py, src/qhealth/studies/leak/params.py,
+      src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - data/leak/cohort.parquet: {remote: restricted}
@@ -328,6 +559,13 @@ stages:
     deps: [
       data/leak/cohort.parquet, data/leak/cohort.json,
       # code
+      stage, src/qhealth/errors.py, src/qhealth/evaluation/association.py, src/qhealth/evaluation/means.py,
+      src/qhealth/evaluation/ranking.py, src/qhealth/features/encoding.py, src/qhealth/features/mice.py,
+      src/qhealth/features/preprocess.py, src/qhealth/features/settings.py, src/qhealth/features/stepwise.py,
+      src/qhealth/limits.py, src/qhealth/models/leak_settings.py, src/qhealth/models/settings.py,
+      src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/studies/leak/files.py,
+      src/qhealth/studies/leak/screen.py, src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py,
+      src/qhealth/writing.py,
       ]
     metrics:
       - metrics/leak_factors.json: {cache: false}
@@ -339,6 +577,11 @@ stages:
     deps: [
       data/leak/cohort.parquet, data/leak/cohort.json,
       # code
+      stage, src/qhealth/errors.py, src/qhealth/features/encoding.py, src/qhealth/features/mice.py,
+      src/qhealth/features/preprocess.py, src/qhealth/features/settings.py, src/qhealth/features/split.py,
+      src/qhealth/features/stepwise.py, src/qhealth/limits.py, src/qhealth/models/leak_settings.py,
+      src/qhealth/models/settings.py, src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/studies/leak/files.py,
+      src/qhealth/studies/leak/select.py, src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - data/leak/split.parquet: {remote: restricted}
@@ -351,6 +594,18 @@ stages:
     deps: [
       data/leak/cohort.parquet, data/leak/cohort.json, data/leak/split.parquet, data/leak/preprocessor,
       # code
+      stage, src/qhealth/errors.py, src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/means.py,
+      src/qhealth/evaluation/perturbation.py, src/qhealth/evaluation/ranking.py, src/qhealth/evaluation/summary.py,
+      src/qhealth/features/encoding.py, src/qhealth/features/mice.py, src/qhealth/features/normal_scores.py,
+      src/qhealth/features/preprocess.py, src/qhealth/features/ranks.py, src/qhealth/features/settings.py,
+      src/qhealth/limits.py, src/qhealth/models/arrays.py, src/qhealth/models/bundle.py,
+      src/qhealth/models/calibration.py, src/qhealth/models/classical.py, src/qhealth/models/estimator.py,
+      src/qhealth/models/input_summary.py, src/qhealth/models/leak_settings.py, src/qhealth/models/linear.py,
+      src/qhealth/models/manifest.py, src/qhealth/models/registry.py, src/qhealth/models/settings.py,
+      src/qhealth/models/tuning.py, src/qhealth/schema.py, src/qhealth/sources/leak_choice.py,
+      src/qhealth/studies/leak/files.py, src/qhealth/studies/leak/holdout.py, src/qhealth/studies/leak/params.py,
+      src/qhealth/studies/leak/train_classical.py, src/qhealth/studies/leak/training.py, src/qhealth/studies/stage.py,
+      src/qhealth/writing.py,
       ]
     outs:
       - models/leak/logistic: {remote: restricted}
@@ -368,6 +623,22 @@ stages:
     deps: [
       data/leak/cohort.parquet, data/leak/cohort.json, data/leak/split.parquet, data/leak/preprocessor,
       # code
+      stage, src/qhealth/errors.py, src/qhealth/evaluation/calibration.py, src/qhealth/evaluation/means.py,
+      src/qhealth/evaluation/perturbation.py, src/qhealth/evaluation/ranking.py, src/qhealth/evaluation/summary.py,
+      src/qhealth/features/encoding.py, src/qhealth/features/mice.py, src/qhealth/features/normal_scores.py,
+      src/qhealth/features/preprocess.py, src/qhealth/features/ranks.py, src/qhealth/features/settings.py,
+      src/qhealth/limits.py, src/qhealth/models/arrays.py, src/qhealth/models/bundle.py,
+      src/qhealth/models/calibration.py, src/qhealth/models/estimator.py, src/qhealth/models/input_summary.py,
+      src/qhealth/models/leak_settings.py, src/qhealth/models/manifest.py, src/qhealth/models/optimizers.py,
+      src/qhealth/models/phases.py, src/qhealth/models/qnn.py, src/qhealth/models/qnn_loss.py,
+      src/qhealth/models/qnn_rows.py, src/qhealth/models/qnn_training.py, src/qhealth/models/quantum_svm.py,
+      src/qhealth/models/registry.py, src/qhealth/models/settings.py, src/qhealth/models/tuning.py,
+      src/qhealth/progress.py, src/qhealth/quantum/__init__.py, src/qhealth/quantum/engine,
+      src/qhealth/quantum/fidelity.py, src/qhealth/quantum/leak_circuits.py, src/qhealth/quantum/noise.py,
+      src/qhealth/schema.py, src/qhealth/sources/leak_choice.py, src/qhealth/studies/leak/files.py,
+      src/qhealth/studies/leak/holdout.py, src/qhealth/studies/leak/params.py,
+      src/qhealth/studies/leak/train_quantum.py, src/qhealth/studies/leak/training.py, src/qhealth/studies/metrics.py,
+      src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - models/leak/qnn_ra_bfgs: {remote: restricted}
@@ -395,6 +666,23 @@ stages:
       data/leak/cohort.parquet, data/leak/cohort.json, data/leak/preprocessor,
       # The preprocessor is not read: it makes leak_select refuse too many factors first.
       # code
+      stage, src/qhealth/errors.py, src/qhealth/evaluation/association.py, src/qhealth/evaluation/decisions.py,
+      src/qhealth/evaluation/disclosure.py, src/qhealth/evaluation/means.py, src/qhealth/evaluation/ranking.py,
+      src/qhealth/features/encoding.py, src/qhealth/features/mice.py, src/qhealth/features/normal_scores.py,
+      src/qhealth/features/preprocess.py, src/qhealth/features/ranks.py, src/qhealth/features/settings.py,
+      src/qhealth/features/stepwise.py, src/qhealth/limits.py, src/qhealth/models/arrays.py,
+      src/qhealth/models/bundle.py, src/qhealth/models/calibration.py, src/qhealth/models/classical.py,
+      src/qhealth/models/estimator.py, src/qhealth/models/input_summary.py, src/qhealth/models/leak_settings.py,
+      src/qhealth/models/linear.py, src/qhealth/models/manifest.py, src/qhealth/models/optimizers.py,
+      src/qhealth/models/phases.py, src/qhealth/models/qnn.py, src/qhealth/models/qnn_loss.py,
+      src/qhealth/models/qnn_rows.py, src/qhealth/models/qnn_training.py, src/qhealth/models/quantum_svm.py,
+      src/qhealth/models/registry.py, src/qhealth/models/settings.py, src/qhealth/models/tuning.py,
+      src/qhealth/progress.py, src/qhealth/quantum/__init__.py, src/qhealth/quantum/engine,
+      src/qhealth/quantum/fidelity.py, src/qhealth/quantum/leak_circuits.py, src/qhealth/quantum/noise.py,
+      src/qhealth/schema.py, src/qhealth/sources/leak_choice.py, src/qhealth/sources/leak_published.py,
+      src/qhealth/studies/leak/cross_validate.py, src/qhealth/studies/leak/files.py, src/qhealth/studies/leak/fold.py,
+      src/qhealth/studies/leak/params.py, src/qhealth/studies/leak/training.py, src/qhealth/studies/stage.py,
+      src/qhealth/writing.py,
       ]
     outs:
       - data/leak/fold_scores.parquet: {remote: restricted}
@@ -413,6 +701,17 @@ stages:
       models/leak/qnn_su2_spsa, models/leak/qnn_literal_link, models/leak/qnn_calibration_aware,
       models/leak/quantum_svm, metrics/leak_factors.json,
       # code
+      stage, src/qhealth/errors.py, src/qhealth/evaluation/association.py, src/qhealth/evaluation/calibration.py,
+      src/qhealth/evaluation/curves.py, src/qhealth/evaluation/decisions.py, src/qhealth/evaluation/disclosure.py,
+      src/qhealth/evaluation/folds.py, src/qhealth/evaluation/mcnemar.py, src/qhealth/evaluation/means.py,
+      src/qhealth/evaluation/ranking.py, src/qhealth/evaluation/summary.py, src/qhealth/evaluation/verdict.py,
+      src/qhealth/features/encoding.py, src/qhealth/features/mice.py, src/qhealth/features/preprocess.py,
+      src/qhealth/features/settings.py, src/qhealth/features/stepwise.py, src/qhealth/limits.py,
+      src/qhealth/models/leak_settings.py, src/qhealth/models/manifest.py, src/qhealth/models/settings.py,
+      src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/sources/leak_choice.py,
+      src/qhealth/studies/leak/evaluate.py, src/qhealth/studies/leak/files.py, src/qhealth/studies/leak/judge.py,
+      src/qhealth/studies/leak/params.py, src/qhealth/studies/leak/verdict.py, src/qhealth/studies/metrics.py,
+      src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - metrics/leak_table.json: {cache: false}
@@ -431,6 +730,9 @@ stages:
     deps: [
       data/params.checked,
       # code
+      stage, src/qhealth/errors.py, src/qhealth/schema.py, src/qhealth/sources/heat/listing.py,
+      src/qhealth/studies/fingerprints.py, src/qhealth/studies/heat/files.py, src/qhealth/studies/heat/fingerprint.py,
+      src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - data/heat/fingerprint.txt: {persist: true}
@@ -442,6 +744,13 @@ stages:
     deps: [
       data/heat/fingerprint.txt,
       # code
+      stage, src/qhealth/errors.py, src/qhealth/features/heat/columns.py, src/qhealth/features/heat/new_york.py,
+      src/qhealth/features/heat/settings.py, src/qhealth/limits.py, src/qhealth/models/heat/settings.py,
+      src/qhealth/models/settings.py, src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/sources/heat,
+      src/qhealth/sources/simulated_heat, src/qhealth/sources/simulated_label.py, src/qhealth/sources/table_file.py,
+      src/qhealth/sources/table_formats, src/qhealth/sources/table_numbers.py, src/qhealth/sources/table_values.py,
+      src/qhealth/studies/heat/files.py, src/qhealth/studies/heat/load.py, src/qhealth/studies/heat/params.py,
+      src/qhealth/studies/heat/tables.py, src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - data/heat/tables: {remote: restricted}
@@ -453,6 +762,16 @@ stages:
     deps: [
       data/heat/tables,
       # code
+      stage, src/qhealth/errors.py, src/qhealth/features/heat/columns.py, src/qhealth/features/heat/daily.py,
+      src/qhealth/features/heat/dataset.py, src/qhealth/features/heat/harmonise.py,
+      src/qhealth/features/heat/observed.py, src/qhealth/features/heat/people.py, src/qhealth/features/heat/records.py,
+      src/qhealth/features/heat/reduction.py, src/qhealth/features/heat/settings.py,
+      src/qhealth/features/heat/similarity.py, src/qhealth/features/heat/synthesis.py,
+      src/qhealth/features/heat/weekly.py, src/qhealth/features/heat/years.py, src/qhealth/limits.py,
+      src/qhealth/models/heat/description.py, src/qhealth/models/manifest.py, src/qhealth/progress.py,
+      src/qhealth/schema.py, src/qhealth/sources/heat/humidity.py, src/qhealth/sources/heat/tables.py,
+      src/qhealth/studies/heat/files.py, src/qhealth/studies/heat/harmonise.py, src/qhealth/studies/heat/tables.py,
+      src/qhealth/studies/metrics.py, src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - data/heat/weeks: {remote: restricted}
@@ -465,6 +784,17 @@ stages:
     deps: [
       data/heat/weeks,
       # code
+      stage, src/qhealth/errors.py, src/qhealth/evaluation/heat/errors.py, src/qhealth/evaluation/heat/performance.py,
+      src/qhealth/evaluation/heat/resampling.py, src/qhealth/features/heat/columns.py,
+      src/qhealth/features/heat/reduction.py, src/qhealth/features/heat/settings.py, src/qhealth/limits.py,
+      src/qhealth/models/estimator.py, src/qhealth/models/heat/baselines.py, src/qhealth/models/heat/boosting.py,
+      src/qhealth/models/heat/bundle.py, src/qhealth/models/heat/description.py, src/qhealth/models/heat/estimator.py,
+      src/qhealth/models/heat/interval.py, src/qhealth/models/heat/settings.py, src/qhealth/models/heat/tree_sums.py,
+      src/qhealth/models/lightgbm_trees.py, src/qhealth/models/manifest.py, src/qhealth/models/marks.py,
+      src/qhealth/models/settings.py, src/qhealth/progress.py, src/qhealth/schema.py,
+      src/qhealth/sources/heat/tables.py, src/qhealth/studies/heat/files.py, src/qhealth/studies/heat/tables.py,
+      src/qhealth/studies/heat/train.py, src/qhealth/studies/heat/train_classical.py, src/qhealth/studies/stage.py,
+      src/qhealth/writing.py,
       ]
     outs:
       - models/heat/lightgbm: {remote: restricted}
@@ -487,6 +817,19 @@ stages:
     deps: [
       data/heat/weeks,
       # code
+      stage, src/qhealth/errors.py, src/qhealth/evaluation/heat/errors.py, src/qhealth/evaluation/heat/performance.py,
+      src/qhealth/evaluation/heat/resampling.py, src/qhealth/features/heat/columns.py,
+      src/qhealth/features/heat/reduction.py, src/qhealth/features/heat/settings.py, src/qhealth/features/ranks.py,
+      src/qhealth/limits.py, src/qhealth/models/adam.py, src/qhealth/models/estimator.py,
+      src/qhealth/models/heat/bundle.py, src/qhealth/models/heat/description.py, src/qhealth/models/heat/estimator.py,
+      src/qhealth/models/heat/interval.py, src/qhealth/models/heat/qsm.py, src/qhealth/models/heat/settings.py,
+      src/qhealth/models/imbalance.py, src/qhealth/models/manifest.py, src/qhealth/models/marks.py,
+      src/qhealth/models/network.py, src/qhealth/models/settings.py, src/qhealth/models/training.py,
+      src/qhealth/progress.py, src/qhealth/quantum/__init__.py, src/qhealth/quantum/circuits.py,
+      src/qhealth/quantum/engine, src/qhealth/quantum/layer.py, src/qhealth/quantum/sequential.py,
+      src/qhealth/schema.py, src/qhealth/sources/heat/tables.py, src/qhealth/studies/heat/files.py,
+      src/qhealth/studies/heat/tables.py, src/qhealth/studies/heat/train.py, src/qhealth/studies/heat/train_qsm.py,
+      src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - models/heat/qsm: {remote: restricted}
@@ -512,6 +855,14 @@ stages:
       models/heat/no_circuit, models/heat/no_circuit_poisson, data/heat/predictions/no_circuit.parquet,
       data/heat/predictions/no_circuit_poisson.parquet,
       # code
+      stage, src/qhealth/errors.py, src/qhealth/evaluation/heat/curves.py, src/qhealth/evaluation/heat/errors.py,
+      src/qhealth/evaluation/heat/paired.py, src/qhealth/evaluation/heat/resampling.py,
+      src/qhealth/evaluation/heat/totals.py, src/qhealth/features/heat/columns.py,
+      src/qhealth/features/heat/reduction.py, src/qhealth/features/heat/settings.py, src/qhealth/limits.py,
+      src/qhealth/models/heat/interval.py, src/qhealth/models/manifest.py, src/qhealth/progress.py,
+      src/qhealth/schema.py, src/qhealth/sources/heat/tables.py, src/qhealth/studies/heat/evaluate.py,
+      src/qhealth/studies/heat/files.py, src/qhealth/studies/heat/tables.py, src/qhealth/studies/metrics.py,
+      src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - metrics/plots/heat_residuals.csv: {cache: false}
@@ -540,6 +891,12 @@ stages:
       metrics/plots/leak_convergence.csv, metrics/plots/leak_mcnemar.csv, metrics/plots/leak_importance.csv,
       metrics/plots/heat_residuals.csv, metrics/plots/heat_predicted_observed.csv, metrics/plots/heat_weekly_risk.csv,
       # code
+      stage, src/qhealth/errors.py, src/qhealth/evaluation/means.py, src/qhealth/evaluation/ranking.py,
+      src/qhealth/evaluation/verdict.py, src/qhealth/limits.py, src/qhealth/models/settings.py, src/qhealth/progress.py,
+      src/qhealth/quantum/__init__.py, src/qhealth/quantum/circuits.py, src/qhealth/quantum/leak_circuits.py,
+      src/qhealth/quantum/sequential.py, src/qhealth/report, src/qhealth/schema.py, src/qhealth/studies/diagrams.py,
+      src/qhealth/studies/metrics.py, src/qhealth/studies/recorded.py, src/qhealth/studies/report.py,
+      src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - report: {persist: true} # or the run cache would bring back a page without the later experiments
