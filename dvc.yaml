@@ -199,9 +199,9 @@ stages:
       src/qhealth/models/arrays.py, src/qhealth/models/bundle.py, src/qhealth/models/calibration.py,
       src/qhealth/models/estimator.py, src/qhealth/models/forest.py, src/qhealth/models/imbalance.py,
       src/qhealth/models/input_summary.py, src/qhealth/models/manifest.py, src/qhealth/models/registry.py,
-      src/qhealth/models/settings.py, src/qhealth/models/tree_growth.py, src/qhealth/progress.py, src/qhealth/schema.py,
-      src/qhealth/studies/icu/files.py, src/qhealth/studies/icu/save.py, src/qhealth/studies/icu/train.py,
-      src/qhealth/studies/icu/train_random_forest.py, src/qhealth/studies/stage.py, src/qhealth/writing.py,
+      src/qhealth/models/settings.py, src/qhealth/progress.py, src/qhealth/schema.py, src/qhealth/studies/icu/files.py,
+      src/qhealth/studies/icu/save.py, src/qhealth/studies/icu/train.py, src/qhealth/studies/icu/train_random_forest.py,
+      src/qhealth/studies/stage.py, src/qhealth/writing.py,
       ]
     outs:
       - models/icu/random_forest: {remote: restricted}

@@ -14,7 +14,7 @@ from benchmarks.features import worker
 
 ROOT = Path(__file__).parents[2]
 PEERS_PYTHON = ROOT / ".venv-peers/bin/python"
-FEATURES = ["mice", "bootstrap", "forest", "qnn", "shapley", "table"]
+FEATURES = ["mice", "bootstrap", "qnn", "shapley", "table"]
 SIZES = {"small": 0.1, "usual": 1, "large": 10}
 
 

@@ -6,17 +6,15 @@ from qiskit.quantum_info import Pauli, Statevector
 from scipy.special import expit
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics import roc_auc_score, roc_curve
-from sklearn.tree import DecisionTreeClassifier
 from support import fitted
 
 from qhealth.models.calibration import Platt, youden_threshold
 from qhealth.models.dnn import Dnn, DnnArchitecture
 from qhealth.models.encoder import EncoderArchitecture, pretrain_encoder
 from qhealth.models.estimator import Rows
-from qhealth.models.forest import Forest, fit_forest
+from qhealth.models.forest import fit_forest
 from qhealth.models.hqml import Hqml, HqmlArchitecture, fit_hqml
 from qhealth.models.settings import CircuitSettings, ForestSettings, HqmlSettings
-from qhealth.models.tree_growth import grow_tree, ranks_of
 from qhealth.quantum.circuits import icu_circuit
 
 
@@ -75,41 +73,13 @@ def test_a_last_batch_of_one_row_does_not_stop_batch_normalisation(rows):
     assert pretrain_encoder(rows[0].features[:257], rows[1].features, fitted.ENCODER, 0)[1] > 0
 
 
-@pytest.mark.parametrize(("min_leaf", "max_depth"), [(25, 1000), (40, 3)])
-def test_a_tree_that_tries_every_feature_is_scikit_learns(min_leaf, max_depth):
-    rng = np.random.default_rng(0)
-    features, new = np.c_[rng.normal(size=(1800, 2)), rng.integers(4, size=1800), np.ones(1800)].reshape(2, 900, 4)
-    features, new = features.astype(np.float32), new.astype(np.float32)
-    outcome, draws = (rng.random(900) < expit(features @ [0.5, -0.5, 0.4, -0.6])).astype(int), rng.poisson(2, 900)
-    theirs = DecisionTreeClassifier(min_samples_leaf=min_leaf, max_depth=max_depth).fit(features, outcome, draws)
-    tree = grow_tree(features, ranks_of(features), outcome, draws, 4, min_leaf, max_depth, rng)
-    votes = 2 * expit(Forest(np.zeros(1, np.int32), *tree).logits(new)) - 0.5
-    assert len(tree[0]) == theirs.tree_.node_count > 10
-    assert_allclose(votes, theirs.predict_proba(new)[:, 1], atol=1e-12)
-
-
-def test_a_node_goes_on_trying_features_until_one_varies():
-    features, outcome = np.c_[np.zeros((40, 30)), np.arange(40)].astype(np.float32), np.arange(40) // 20
-    forest = fit_forest(Rows.weighted(features, outcome), ForestSettings(trees=20, min_leaf=1), seed=0)
-    assert_array_equal(forest.feature[forest.roots], 30)
-
-
-def test_the_forest_is_as_near_to_scikit_learns_as_that_is_to_another_seeds(rows):
+def test_the_stored_forest_votes_as_scikit_learn_does(rows):
     train, validation = rows
-    theirs, again = (
-        RandomForestClassifier(100, min_samples_leaf=10, random_state=seed)
-        .fit(train.features, train.outcome, train.weight)
-        .predict_proba(validation.features)[:, 1]
-        for seed in (0, 1)
-    )
-    ours, same, other = (
-        fit_forest(train, ForestSettings(trees=100, min_leaf=10), seed).logits(validation.features)
-        for seed in (0, 0, 1)
-    )
-    votes = (101 * expit(ours) - 0.5) / 100
-    assert np.linalg.norm(votes - theirs) < 1.2 * np.linalg.norm(again - theirs)
-    assert_array_equal(same, ours)
-    assert not np.allclose(other, ours)
+    theirs = RandomForestClassifier(60, min_samples_leaf=3, random_state=7)
+    theirs.fit(train.features, train.outcome, sample_weight=train.weight)
+    ours = fit_forest(train, ForestSettings(trees=60, min_leaf=3), seed=7)
+    votes = expit(ours.logits(validation.features)) * 61 - 0.5
+    assert_allclose(votes / 60, theirs.predict_proba(validation.features)[:, 1], atol=1e-12)
 
 
 def test_class_weights_are_the_papers():

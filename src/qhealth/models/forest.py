@@ -1,17 +1,20 @@
-"""A random forest, kept as plain arrays, which any later release can read."""
+"""A random forest, grown by scikit-learn and kept as plain arrays, which any later release can read."""
 
-import math
 from dataclasses import dataclass
 from typing import ClassVar
 
 import numba
 import numpy as np
+from numpy.typing import NDArray
 
 from qhealth.models.arrays import ArrayEstimator
 from qhealth.models.estimator import Features, Floats, Rows
 from qhealth.models.settings import ForestSettings
-from qhealth.models.tree_growth import Indices, grow_tree, ranks_of
 from qhealth.progress import track
+
+_TREES_A_STEP = 50
+
+Indices = NDArray[np.int32]
 
 
 @dataclass(frozen=True)
@@ -39,22 +42,30 @@ class Forest(ArrayEstimator):
 
 
 def fit_forest(train: Rows, settings: ForestSettings, seed: int) -> Forest:
-    """As scikit-learn's: a tree draws rows by their weights, and a node tries the square root of the features."""
-    from joblib import Parallel, delayed  # Scoring does without it.
+    from sklearn.ensemble import RandomForestClassifier  # Scoring does without it, and starts a second sooner.
 
-    ranks, shares, (n_rows, width) = ranks_of(train.features), train.weight / train.weight.sum(), train.features.shape
-    limits = math.isqrt(width), settings.min_leaf, settings.max_depth or n_rows
+    model = RandomForestClassifier(
+        max_depth=settings.max_depth, min_samples_leaf=settings.min_leaf, random_state=seed, n_jobs=-1, warm_start=True
+    )
+    sizes = [*range(_TREES_A_STEP, settings.trees, _TREES_A_STEP), settings.trees]
+    for size in track(sizes, f"Random forest, batches of {_TREES_A_STEP} trees", len(sizes)):
+        model.set_params(n_estimators=size).fit(train.features, train.outcome, sample_weight=train.weight)
 
-    def grow(number: int) -> tuple[Indices, Indices, Floats]:
-        rng = np.random.default_rng([seed, number])
-        return grow_tree(train.features, ranks, train.outcome, rng.multinomial(n_rows, shares), *limits, rng)
-
-    grown = Parallel(n_jobs=-1, prefer="threads", return_as="generator")(map(delayed(grow), range(settings.trees)))
-    trees = list(track(grown, "Random forest, trees", settings.trees))
-    feature, right, value = map(np.concatenate, zip(*trees, strict=True))
-    sizes = [len(tree[0]) for tree in trees]
-    roots = np.cumsum([0, *sizes[:-1]], dtype=np.int32)
-    return Forest(roots, feature, np.where(right < 0, right, right + np.repeat(roots, sizes)), value)
+    trees = [member.tree_ for member in model.estimators_]
+    node_counts = [tree.node_count for tree in trees]
+    roots = np.cumsum([0, *node_counts[:-1]])
+    right = np.concatenate([tree.children_right for tree in trees])
+    is_leaf = right < 0
+    return Forest(
+        roots=roots.astype(np.int32),
+        feature=np.concatenate([tree.feature for tree in trees]).astype(np.int32),
+        right=np.where(is_leaf, right, right + np.repeat(roots, node_counts)).astype(np.int32),
+        value=np.where(
+            is_leaf,
+            np.concatenate([tree.value[:, 0, 1] for tree in trees]),
+            np.concatenate([tree.threshold for tree in trees]),
+        ),
+    )
 
 
 # The indices come from a file, so they are checked.
