@@ -9,13 +9,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from qhealth.evaluation.performance import risk_performance
 from ruamel.yaml import YAML
 from sklearn.metrics import recall_score, roc_auc_score
 from support import patients
 from support.project import SMALL, set_params
 from support.stage_code import ROOT
 
+from qhealth.evaluation.summary import risk_performance
 from qhealth.models.bundle import RiskModel
 from qhealth.models.manifest import read_manifest
 from qhealth.studies.icu import files
