@@ -60,7 +60,7 @@ def controlled() -> Case:
 
 
 def heisenberg() -> Case:
-    """Two rounds of a Hamiltonian ansatz on a ring, after RY of the inputs, read out by the ring's energy."""
+    """Two rounds of a Hamiltonian ansatz on a ring, after RY of the inputs, read out by the sum of its ZZ."""
     x, w = ParameterVector("x", 14), iter(ParameterVector("w", 84))
     edges = [(qubit, (qubit + 1) % 14) for start in (0, 1) for qubit in range(start, 14, 2)]
     circuit = QuantumCircuit(14)
@@ -69,8 +69,7 @@ def heisenberg() -> Case:
     for edge in 2 * edges:
         for rotate in circuit.rxx, circuit.ryy, circuit.rzz:
             rotate(next(w), *edge)
-    terms = [(2 * axis, edge, 0.1) for edge in edges for axis in "XYZ"]
-    return Case(circuit, [SparsePauliOp.from_sparse_list(terms, 14)])
+    return Case(circuit, [SparsePauliOp.from_sparse_list([("ZZ", edge, 0.1) for edge in edges], 14)])
 
 
 def grid() -> Case:
