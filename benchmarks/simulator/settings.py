@@ -48,7 +48,7 @@ _TENSORCIRCUIT = {
     "qaoa-10": _tuned(contractor=_SEARCH, chunk=16, max_rows=256),
     "parity-13": _tuned(contractor=_SEARCH, chunk=16, max_rows=256),
     "circular-16": _tuned(contractor=_SEARCH, chunk=4, max_rows=256),
-    "heisenberg-14": _tuned(contractor=_SEARCH, chunk=16, max_rows=256),
+    "heisenberg-14": _tuned(contractor=_SEARCH, widths=(2, 0), chunk=4, max_rows=256),
     "grid-15": _tuned(contractor=_SEARCH, chunk=4, max_rows=256),
     "hopping-14": _tuned(readout="light cone", widths=(2, 0), chunk=128, max_rows=256),
     "wide-16": _tuned(readout="light cone", widths=(2, 0), max_rows=256),
