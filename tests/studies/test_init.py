@@ -62,6 +62,16 @@ def test_a_stage_runs_without_an_active_environment_and_ignores_the_users_script
     project.run("./stage", "params")
 
 
+def test_a_stages_idle_threads_sleep_unless_the_user_says_otherwise(project, tmp_path):
+    project = project.copy(tmp_path / "project")
+    (project.folder / "src/qhealth/studies/probe.py").write_text("import xgboost")
+    project.env.pop("OMP_WAIT_POLICY", None)
+    project.env["OMP_DISPLAY_ENV"] = "verbose"
+    assert "GOMP_SPINCOUNT = '0'" in project.run("./stage", "probe")
+    project.env["OMP_WAIT_POLICY"] = "active"
+    assert "OMP_WAIT_POLICY = 'ACTIVE'" in project.run("./stage", "probe")
+
+
 def test_a_stage_collects_garbage_once_its_imports_are_done(project, tmp_path):
     project = project.copy(tmp_path / "project")
     probe = (
