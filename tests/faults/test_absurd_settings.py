@@ -51,7 +51,9 @@ def is_accepted(params, path, number):
 
 def test_every_number_of_the_params_has_a_limit():
     params = YAML(typ="safe", pure=True).load(ROOT / "params.yaml")
-    paths = [path for path in numbers_in(params, ()) if path[:2] != ("experiments", "compare")]
+    # The comparison checks its own candidates. Model folders store the weather's, and every folder must still open.
+    exempt = ("experiments", "compare"), ("heat", "weather")
+    paths = [path for path in numbers_in(params, ()) if path[:2] not in exempt]
     assert is_accepted(params, ("icu", "dnn", "hidden", 0), 4096)
     assert not is_accepted(params, ("icu", "dnn", "hidden", 0), 4097)
     assert len(paths) > 90

@@ -2,10 +2,10 @@
 
 from typing import Annotated, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, PositiveFloat, model_validator
 
 from qhealth.features.heat.columns import FEATURE_NAMES
-from qhealth.limits import Count, Positive, PositiveOrZero, TwoOrMore
+from qhealth.limits import Count, PositiveOrZero, TwoOrMore
 from qhealth.schema import Record
 
 Month = Annotated[int, Field(ge=1, le=12)]
@@ -20,7 +20,7 @@ class Season(Record):
     first_month: Month
     last_month: Month
     peak_day: Annotated[float, Field(ge=1, le=366)]
-    spread_days: Annotated[float, Field(ge=10, le=1e12)]
+    spread_days: Annotated[float, Field(ge=10)]
 
     @model_validator(mode="after")
     def _in_order(self) -> Self:
@@ -32,7 +32,7 @@ class Season(Record):
 class Heatwave(Record):
     percentile: Annotated[float, Field(ge=75, lt=100)]
     min_days: Annotated[int, Field(ge=1, le=30)]
-    decay_per_day: Positive
+    decay_per_day: PositiveFloat
 
 
 class WeatherSettings(Record):
@@ -40,7 +40,7 @@ class WeatherSettings(Record):
 
     season: Season
     heatwave: Heatwave
-    acclimatisation_half_life_days: Positive
+    acclimatisation_half_life_days: PositiveFloat
 
 
 class YearSettings(Record):
