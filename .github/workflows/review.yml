@@ -17,7 +17,7 @@ jobs:
   review:
     runs-on: ubuntu-latest
     # Debian, as .ci/run expects: Ubuntu has Chromium only as a snap.
-    container: python:3.11-bookworm
+    container: python:3.14-trixie
     timeout-minutes: 30
     defaults:
       run:

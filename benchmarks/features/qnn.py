@@ -25,7 +25,7 @@ def _work(fit: Fit, rows: int) -> Work:
     from benchmarks.simulator.job import warm_up, z_on_each
     from benchmarks.simulator.studies import icu
 
-    def arguments(case: "Case", rows: int) -> tuple[Any, ...]:
+    def arguments(case: Case, rows: int) -> tuple[Any, ...]:
         inputs, weights, _ = case.batch(rows)
         inputs = 0.1 * inputs.reshape(-1, BATCH, inputs.shape[1])
         return case, inputs, np.sign(inputs.sum(axis=2)), weights
@@ -40,7 +40,7 @@ def ours(rows: int, _: Path) -> Work:
 
     from qhealth.quantum import QuantumLayer
 
-    def fit(case: "Case", inputs: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> Done:
+    def fit(case: Case, inputs: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> Done:
         layer = QuantumLayer(case.circuit, case.parameters("x"), case.parameters("w"), case.observables)
         layer.load_state_dict({"weight": torch.from_numpy(weights)})
         adam, losses = torch.optim.Adam(layer.parameters(), RATE, fused=True), []
@@ -71,7 +71,7 @@ def with_tensorcircuit(rows: int, _: Path) -> Work:
     tc.set_contractor("greedy", preprocessing=True)
     start, update, angles = adam(RATE)
 
-    def fit(case: "Case", inputs: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> Done:
+    def fit(case: Case, inputs: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> Done:
         row = row_function(StateVector(case, "state"), gate_list(case.circuit), None, scan=False)
 
         def loss(weights: Any, batch: Any, target: Any) -> Any:
@@ -107,7 +107,7 @@ def with_qiskit(rows: int, _: Path) -> Work:
     from qiskit_aer.primitives import EstimatorV2
     from qiskit_machine_learning.neural_networks import EstimatorQNN
 
-    def fit(case: "Case", inputs: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> Done:
+    def fit(case: Case, inputs: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> Done:
         network = EstimatorQNN(
             circuit=case.circuit,
             estimator=EstimatorV2(),

@@ -3,9 +3,6 @@
 import sys
 from collections.abc import Iterable, Iterator
 from time import monotonic
-from typing import TypeVar
-
-Step = TypeVar("Step")
 
 _SECONDS_BETWEEN_LINES = 3.0
 
@@ -14,7 +11,7 @@ def say(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
 
 
-def track(steps: Iterable[Step], description: str, total: int) -> Iterator[Step]:
+def track[Step](steps: Iterable[Step], description: str, total: int) -> Iterator[Step]:
     """Yield the steps, with a line of progress every few seconds.
 
     Lines, not a bar: queued experiments and CI write to logs, where a bar shows nothing until it ends.

@@ -13,7 +13,7 @@ _FORMULA = re.compile(rf'(^|[;\t\n])(?=[\s"]*[{_SIGNS}])')
 _NUMBER = re.compile(r"[+-]?\d+(\.\d+)?(e[+-]\d+)?")
 
 
-def as_inert_text(table: "pd.DataFrame") -> "pd.DataFrame":
+def as_inert_text(table: pd.DataFrame) -> pd.DataFrame:
     """Put an apostrophe before any text that a spreadsheet would run as a formula."""
     inert = table.copy(deep=False)
     for name in table.select_dtypes(exclude=["number", "bool", "datetime", "datetimetz"]):
@@ -21,7 +21,7 @@ def as_inert_text(table: "pd.DataFrame") -> "pd.DataFrame":
     return inert.set_axis(list(_inert(table.columns.to_series())), axis=1)
 
 
-def _inert(cells: "pd.Series") -> "pd.Series":
+def _inert(cells: pd.Series) -> pd.Series:
     text = cells.astype("str")
     suspects = text[text.str.contains(_SUSPECT)].unique()
     escaped = {cell: _escaped(cell) for cell in suspects if not _NUMBER.fullmatch(cell)}

@@ -32,7 +32,7 @@ def test_the_hybrid_is_the_mean_of_its_members_qiskit_circuits_with_no_way_aroun
         return [state.expectation_value(Pauli("Z"), [qubit]).real for qubit in range(state.num_qubits)]
 
     latents = network.circuit_inputs(torch.tensor(features).double()).tolist()
-    z = torch.tensor(np.array([list(map(measured, network.cores, row)) for row in latents]))
+    z = torch.tensor(np.array([list(map(measured, network.cores, row, strict=True)) for row in latents]))
     assert_allclose((network.readout(8 * z).mean(dim=(1, 2)) + network.prior).detach(), logits, atol=1e-9)
 
 

@@ -40,7 +40,7 @@ def describe(
         _print_card(card)
 
 
-def _print_card(card: "Card") -> None:
+def _print_card(card: Card) -> None:
     sizes = "".join(f", {count:,} {name.replace('_', ' ')}" for name, count in card.manifest.sizes.items())
     print_line(f"{card.name} ({card.manifest.estimator}{sizes})", "bold")
     for line in (*card.use, provenance(card.source)):

@@ -49,7 +49,7 @@ def files_read(model_dir: Path, table: Path | None = None) -> list[Path]:
     return [*model_dir.glob("*"), *model_dir.glob("*/*"), *tables]
 
 
-def write_table(table: "pd.DataFrame", output: Path | None, form: str | None = None) -> None:
+def write_table(table: pd.DataFrame, output: Path | None, form: str | None = None) -> None:
     """To standard output it is CSV, unless `form` says otherwise."""
     if output is None:
         if sys.stdout.isatty():
@@ -65,7 +65,7 @@ def write_table(table: "pd.DataFrame", output: Path | None, form: str | None = N
         raise InputError(f"Cannot write {output}: {error.strerror or error}.") from error
 
 
-def _write(table: "pd.DataFrame", file: IO[bytes], form: str) -> None:
+def _write(table: pd.DataFrame, file: IO[bytes], form: str) -> None:
     if form == "parquet":
         file.write(table.to_parquet(index=False))
     elif form == "json":

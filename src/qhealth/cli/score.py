@@ -49,7 +49,7 @@ def score(
         say(f"{unscored:,} of {len(scores):,} rows have no score; their `problem` column says why.")
 
 
-def _source(rows: Path | None, values: list[str]) -> "Source":
+def _source(rows: Path | None, values: list[str]) -> Source:
     if values and rows:
         raise InputError(f"Give either a table ({rows}) or --set, not both. Each value needs a --set of its own.")
     if malformed := [value for value in values if "=" not in value]:
@@ -59,7 +59,7 @@ def _source(rows: Path | None, values: list[str]) -> "Source":
     return [value.partition("=")[::2] for value in values] or rows or Path("-")
 
 
-def _scores(model_dir: Path, source: "Source", ids: list[str], explain: bool) -> "pd.DataFrame":
+def _scores(model_dir: Path, source: Source, ids: list[str], explain: bool) -> pd.DataFrame:
     from qhealth.models.folder import is_count_model, load_model
 
     if explain:

@@ -71,7 +71,7 @@ def print_table(header: Sequence[str], rows: Sequence[Sequence[str | list[str]]]
     _console().print(table)
 
 
-def _console() -> "Console":
+def _console() -> Console:
     from rich.console import Console
 
     return Console(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else _WIDTH_OF_A_FILE)

@@ -22,7 +22,7 @@ _ROWS_AT_ONCE = 64
 _PASSES = 4
 
 
-def explain_risks(model: "RiskModel", rows: pd.DataFrame) -> pd.DataFrame:
+def explain_risks(model: RiskModel, rows: pd.DataFrame) -> pd.DataFrame:
     """Against a patient with the typical value of each input. A missing input counts as the model fills it in."""
     described = model.description
     typical = {name: summary.typical for name, summary in (described.input_summaries or {}).items()}
@@ -36,7 +36,7 @@ def explain_risks(model: "RiskModel", rows: pd.DataFrame) -> pd.DataFrame:
     return _largest(risk, rows, features[1:], np.broadcast_to(features[0], features[1:].shape), input_of_feature)
 
 
-def explain_counts(model: "CountModel", rows: pd.DataFrame) -> pd.DataFrame:
+def explain_counts(model: CountModel, rows: pd.DataFrame) -> pd.DataFrame:
     """Against as many people in the same week, with the training means of the weather and of their make-up."""
     scales = model.description.preparation.reduction.scales
     reference = rows.assign(**{name: scale.mean for name, scale in scales.items() if name != POP_TOTAL.name})

@@ -69,7 +69,7 @@ def ranking_estimates(
     ranking = Ranking(outcome, risk)
     draws = resampled_rows(outcome, resamples, rng, stratified=stratified, patients=patients)
     low, high = np.nanquantile([ranking.areas(rows) for rows in draws], [0.025, 0.975], axis=0)
-    return dict(zip(("auroc", "auprc"), map(Estimate, ranking.areas(), low, high), strict=True))
+    return dict(zip(("auroc", "auprc"), map(Estimate, ranking.areas(), low, high, strict=True), strict=True))
 
 
 def resampled_rows(

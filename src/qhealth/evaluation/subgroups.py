@@ -21,7 +21,7 @@ def group_metrics(outcome: Outcomes, risk: Floats, threshold: float, patients: P
     for name, rows in {"sensitivity": outcome == 1, "specificity": outcome == 0}.items():
         small = is_small(right[rows].sum()) or is_small((~right[rows]).sum())
         estimates[name] = UNDEFINED if small else proportion(right[rows], among(patients, rows))
-    return {"stays": len(outcome), "events": outcome.sum(), "mean_risk": risk.mean()} | flattened(estimates)
+    return {"stays": len(outcome), "events": int(outcome.sum()), "mean_risk": float(risk.mean())} | flattened(estimates)
 
 
 def fairness(

@@ -68,7 +68,7 @@ class NormalScores:
     def transform(self, table: pd.DataFrame) -> NDArray[np.float32]:
         columns = encode(table, self.scored).T
         missing = np.isnan(columns)
-        scores = np.where(missing, 0, list(map(np.interp, columns, self.knots, self.scores)))
+        scores = np.where(missing, 0, list(map(np.interp, columns, self.knots, self.scores, strict=True)))
         flags = missing[self.flagged] - self.lacking[:, None]
         return np.ascontiguousarray(np.concatenate([scores, flags], dtype=np.float32).T)
 

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import TypeVar
 
 import numpy as np
 import torch
@@ -113,10 +112,7 @@ class CircuitNetwork(Network):
         return SimulatedDevice(self.layer, self.architecture.device, self.architecture.seed)
 
 
-Built = TypeVar("Built", bound=CircuitNetwork)
-
-
-def fit_circuit_network(
+def fit_circuit_network[Built: CircuitNetwork](
     build: Callable[[], Built], train: Rows, validation: Rows, circuit: CircuitSettings, recipe: Recipe, seed: int
 ) -> Built:
     """Train at each input scale from the same start, and return the network with the best validation AUROC.

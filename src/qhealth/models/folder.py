@@ -11,13 +11,13 @@ from qhealth.errors import InputError
 from qhealth.models.manifest import Manifest, read_manifest
 
 if TYPE_CHECKING:
-    from typing_extensions import TypeIs
+    from typing import TypeIs
 
     from qhealth.models.bundle import RiskModel
     from qhealth.models.heat.bundle import CountModel
 
 
-def load_model(folder: Path) -> "RiskModel | CountModel":
+def load_model(folder: Path) -> RiskModel | CountModel:
     with opened(folder) as manifest:
         if manifest.predicts == "risk":
             from qhealth.models.bundle import RiskModel
@@ -28,7 +28,7 @@ def load_model(folder: Path) -> "RiskModel | CountModel":
         return CountModel.load(folder)
 
 
-def is_count_model(model: "RiskModel | CountModel") -> "TypeIs[CountModel]":
+def is_count_model(model: RiskModel | CountModel) -> TypeIs[CountModel]:
     """`isinstance` would import the other kind's libraries too."""
     return hasattr(model, "forecast")
 

@@ -46,7 +46,7 @@ class FastFidelityKernel(BaseKernel, BaseEstimator):  # type: ignore[misc]
         self._simulator: Simulator | None = None
         self._rng: np.random.Generator | None = None
 
-    def set_params(self, **params: Any) -> "FastFidelityKernel":
+    def set_params(self, **params: Any) -> FastFidelityKernel:
         if unknown := params.keys() - self.get_params().keys():
             raise ValueError(f"{', '.join(sorted(unknown))} is unknown; choose from {', '.join(self.get_params())}.")
         # Qiskit's base class has no setters, and what was compiled or seeded must start again anyway.

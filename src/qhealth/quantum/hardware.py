@@ -56,7 +56,7 @@ class EstimatorLayer(torch.nn.Module):
             inputs = self.weight.new_empty((1, 0))
         if inputs.ndim != 2 or inputs.shape[1] != len(self.input_params):
             raise ValueError(f"inputs must have shape (rows, {len(self.input_params)}), not {tuple(inputs.shape)}.")
-        outputs: torch.Tensor = _Score.apply(inputs, self.weight, self)  # type: ignore[no-untyped-call]
+        outputs: torch.Tensor = _Score.apply(inputs, self.weight, self)
         return outputs
 
     def _expectations(self, inputs: Array) -> Array:

@@ -4,13 +4,11 @@ import json
 import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import pandas as pd
 
 from qhealth.errors import InputError
-
-Content = TypeVar("Content")
 
 _SPREADSHEET_GUARD = re.compile(r"^'(?=[=+\-@\t\r])")
 
@@ -45,7 +43,7 @@ class Metrics:
     def experiments(self) -> list[str]:
         return sorted(path.stem for path in (self.folder / "experiments").glob("*.json"))
 
-    def _read(self, name: str, parse: Callable[[Path], Content]) -> Content:
+    def _read[Content](self, name: str, parse: Callable[[Path], Content]) -> Content:
         path = self.folder / name
         if not path.is_file():
             raise NotMeasuredError(name)

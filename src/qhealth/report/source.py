@@ -44,7 +44,7 @@ class Source:
     target: str = ""
 
     @classmethod
-    def of(cls, rows: pd.DataFrame) -> "Source":
+    def of(cls, rows: pd.DataFrame) -> Source:
         return cls(" and ".join(rows["source"].unique()), " and ".join(rows.get("target", pd.Series()).unique()))
 
     @property

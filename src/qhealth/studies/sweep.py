@@ -14,7 +14,7 @@ from contextlib import closing, suppress
 from functools import partial
 from importlib.metadata import distributions, requires
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import cloudpickle
 import joblib
@@ -26,10 +26,7 @@ from qhealth.progress import say, track
 from qhealth.studies.stage import in_checkout
 from qhealth.writing import write_whole
 
-Task = TypeVar("Task")
-Shared = TypeVar("Shared")
-Result = TypeVar("Result")
-Finished = Generator[tuple[str, bytes], None, None]
+Finished = Generator[tuple[str, bytes]]
 
 SCHEDULER = "QHEALTH_SCHEDULER"
 # Results may describe patients. Git ignores this folder, and it is no stage's output, so no remote receives it.
@@ -40,7 +37,7 @@ _DAYS_KEPT_UNUSED = 14
 _ONE_AT_A_TIME = threading.Lock()
 
 
-def run_tasks(
+def run_tasks[Task, Shared, Result](
     name: str, function: Callable[[Task, Shared], Result], tasks: Iterable[Task], shared: Shared
 ) -> list[Result]:
     """`function(task, shared)` for each task, in order. Each call has one thread and its own copy of `shared`.
@@ -144,7 +141,7 @@ def _stored(file: Path) -> bytes | None:
     try:
         os.utime(file)
         return zlib.decompress(file.read_bytes())
-    except (FileNotFoundError, zlib.error):  # zlib's checksum shows a file that a power cut left incomplete.
+    except FileNotFoundError, zlib.error:  # zlib's checksum shows a file that a power cut left incomplete.
         return None
 
 

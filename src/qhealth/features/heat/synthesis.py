@@ -60,7 +60,9 @@ def synthesise(
             shares = here[VULNERABILITY]
             vulnerability = (shares - shares.mean()).fillna(0).to_numpy() @ coefficients
             people = here[["pop_total"]].to_numpy()
-            rate = intensity(Exposure(*(grid[local] for grid in heat)), season[days], vulnerability[:, None], settings)
+            rate = intensity(
+                Exposure._make(grid[local] for grid in heat), season[days], vulnerability[:, None], settings
+            )
             known = ~np.isnan(rate)
             if not (people * known).any():
                 continue

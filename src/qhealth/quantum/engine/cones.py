@@ -36,7 +36,7 @@ class _Cone(NamedTuple):
     def cost(self) -> int:
         return (len(self.kept) + 1) * ((1 << len(self.reach)) + _OVERHEAD)
 
-    def joined(self, other: "_Cone") -> "_Cone":
+    def joined(self, other: _Cone) -> _Cone:
         return _Cone(self.terms + other.terms, self.kept | other.kept, gf2.span(other.reach, self.reach))
 
 

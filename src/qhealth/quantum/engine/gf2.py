@@ -1,9 +1,8 @@
 """Linear algebra over GF(2), on integers as bit vectors. A subspace is a tuple of basis vectors."""
 
 from collections.abc import Iterable, Mapping
-from typing import TypeAlias
 
-Space: TypeAlias = tuple[int, ...]
+type Space = tuple[int, ...]
 
 
 def dot(a: int, b: int) -> int:

@@ -15,7 +15,7 @@ import uuid
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import llvmlite
 from llvmlite import binding as llvm
@@ -24,10 +24,8 @@ from platformdirs import user_cache_path
 from qhealth.quantum.engine import kernels
 from qhealth.quantum.engine.kernels.tables import AS_MEMBER, N_COUNTERS, YIELD_SYMBOL
 
-_T = TypeVar("_T")
 
-
-def immortal(owner: _T) -> _T:
+def immortal[T](owner: T) -> T:
     """Never free `owner`, since helper threads may still be using its memory while the interpreter shuts down."""
     ctypes.pythonapi.Py_IncRef(ctypes.py_object(owner))
     return owner

@@ -18,7 +18,7 @@ class PauliTerm(NamedTuple):
     z: int
     coefficient: float
 
-    def moved(self, place: Mapping[int, int]) -> "PauliTerm":
+    def moved(self, place: Mapping[int, int]) -> PauliTerm:
         return self._replace(x=gf2.moved(self.x, place), z=gf2.moved(self.z, place))
 
 

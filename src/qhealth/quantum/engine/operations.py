@@ -3,14 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from qhealth.quantum.engine.tape import Tape, Value
 
-Array: TypeAlias = NDArray[Any]
+type Array = NDArray[Any]
 
 
 class Axis(IntEnum):
@@ -47,7 +47,7 @@ class Channel(NamedTuple):
     matrix: NDArray[np.float64]
 
 
-Operation: TypeAlias = Rotation | Cnot | Channel
+type Operation = Rotation | Cnot | Channel
 
 
 def moved(operation: Operation, place: Mapping[int, int]) -> Operation:

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import pairwise
 from math import fmod, pi
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from qhealth.quantum.engine import gf2
 from qhealth.quantum.engine.kernels.tables import IDENTITY, ZERO, Form, Function
@@ -25,7 +25,7 @@ _COMPLEX_SURCHARGE = 2
 _SPLIT_COST = 60
 _FEWEST_SPLITS = 4
 
-Phases: TypeAlias = dict[int, list[Value]]
+type Phases = dict[int, list[Value]]
 
 
 class Turn(NamedTuple):

@@ -32,7 +32,7 @@ class Batch(NamedTuple):
     weights: Array
     threads: Threads
 
-    def pieces(self, size: int) -> Iterator[tuple[slice, "Batch"]]:
+    def pieces(self, size: int) -> Iterator[tuple[slice, Batch]]:
         """Cut into batches of at most `size` rows, for work whose memory would otherwise grow with the rows."""
         for start in range(0, len(self.inputs), size):
             rows = slice(start, start + size)

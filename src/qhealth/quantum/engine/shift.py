@@ -9,7 +9,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from math import pi
-from typing import TypeAlias
 
 import numpy as np
 
@@ -20,7 +19,7 @@ from qhealth.quantum.engine.program import Batch, Gradients, Program, Wanted
 from qhealth.quantum.engine.tape import Tape, Uses, Value
 from qhealth.quantum.engine.threads import Threads
 
-Evaluate: TypeAlias = Callable[[Batch], Array]
+type Evaluate = Callable[[Batch], Array]
 
 _NUMBERS_AT_ONCE = 1 << 21
 # Any step is exact for a quadratic form. This one cannot cancel a unit vector.

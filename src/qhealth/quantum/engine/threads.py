@@ -45,7 +45,7 @@ class Team:
         self._resting_until = 0.0
 
     @classmethod
-    def of(cls, library: str) -> "Team | None":
+    def of(cls, library: str) -> Team | None:
         """The team of a shared library, if it uses a runtime with GNU's interface."""
         runtime = ctypes.CDLL(library)
         return cls(runtime) if hasattr(runtime, "GOMP_parallel_start") else None

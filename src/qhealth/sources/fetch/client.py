@@ -173,7 +173,7 @@ def _inspect(draft: Path, check: Check, secret: str) -> None:
         if re.match(r"\s*<(!doctype|html|\?xml|head|body)", start, re.IGNORECASE):
             raise InputError(f"a web page came in place of the data: {excerpt(start)}")
         check(draft)
-    except (InputError, TryAgainError):
+    except InputError, TryAgainError:
         _discard(draft)
         raise
     _version_file(draft).unlink(missing_ok=True)

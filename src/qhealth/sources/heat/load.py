@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TypeVar
 
 import pandas as pd
 import pyarrow as pa
@@ -33,8 +32,6 @@ from qhealth.sources.heat.tables import (
 )
 from qhealth.sources.heat.tidy import country_of_events, read_tidy, unknown_country
 from qhealth.sources.simulated_label import SIMULATED_LABEL, any_simulated
-
-Content = TypeVar("Content")
 
 SET_ASIDE = "Set aside:"
 
@@ -97,14 +94,16 @@ class _Loading:
             if len(forms) > 1:
                 self.notes.append(f"{path.name} is read as {' and as '.join(form.name for form in forms)}.")
 
-    def read(self, form: Format, reader: Callable[[Path], Content]) -> Iterator[tuple[Path, Content]]:
+    def read[Content](self, form: Format, reader: Callable[[Path], Content]) -> Iterator[tuple[Path, Content]]:
         files = self.files.get(form, [])
         return self._each(track(files, f"Reading {form.name.lower()} files", len(files)), reader)
 
     def add(self, layout: Layout, form: Format, reader: Callable[[Path], pd.DataFrame]) -> None:
         self.parts[layout] += [Part(path.name, table) for path, table in self.read(form, reader)]
 
-    def _each(self, files: Iterable[Path], reader: Callable[[Path], Content]) -> Iterator[tuple[Path, Content]]:
+    def _each[Content](
+        self, files: Iterable[Path], reader: Callable[[Path], Content]
+    ) -> Iterator[tuple[Path, Content]]:
         for path in files:
             try:
                 yield path, reader(path)

@@ -47,7 +47,7 @@ def open_csv(path: Path) -> Iterator[io.BufferedIOBase]:
     try:
         with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as stream:
             yield stream
-    except (EOFError, zlib.error, gzip.BadGzipFile):
+    except EOFError, zlib.error, gzip.BadGzipFile:
         raise damaged(path) from None
     except PermissionError:
         raise InputError(f"{path} may not be read. Check its permissions.") from None
@@ -80,7 +80,7 @@ def columns_of(table: Table, path: Path) -> list[str]:
 
         try:
             names = pyarrow.parquet.read_schema(path).names
-        except (OSError, pyarrow.ArrowInvalid):
+        except OSError, pyarrow.ArrowInvalid:
             raise damaged(path) from None
     else:
         with open_csv(path) as stream:

@@ -86,5 +86,5 @@ def _parquet_blocks(table: Table, path: Path) -> Iterator[bytes]:
                 text = io.BytesIO()
                 pyarrow.csv.write_csv(batch, text, pyarrow.csv.WriteOptions(include_header=place == 0))
                 yield text.getvalue()
-    except (OSError, pyarrow.ArrowException):
+    except OSError, pyarrow.ArrowException:
         raise damaged(path) from None

@@ -39,7 +39,7 @@ _UNREACHABLE = "The PostgreSQL server is unreachable. Check that it is running, 
 def _conninfo(url: str) -> str:
     try:
         options = conninfo_to_dict(re.sub(r"^postgres(ql)?\+\w+://", "postgresql://", url.strip()))
-    except (psycopg.Error, UnicodeError):
+    except psycopg.Error, UnicodeError:
         raise InputError(_BAD_URL) from None
     # A bare @ or / in a password moves part of it into the host or port, and so into a DNS query.
     if not options or "@" in f"{options.get('host')}{options.get('port')}{options.get('dbname')}":

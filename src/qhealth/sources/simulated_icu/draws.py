@@ -1,15 +1,15 @@
 """Random draws, one for each element of an array."""
 
 from collections.abc import Mapping
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-Array: TypeAlias = NDArray[Any]
+type Array = NDArray[Any]
 # Named arrays with one element for each simulated ICU stay.
-Stays: TypeAlias = dict[str, Array]
+type Stays = dict[str, Array]
 
 HOUR = 60
 DAY = 24 * HOUR

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -13,7 +13,7 @@ from qhealth.sources.simulated_icu.draws import DAY, Array, Stays
 from qhealth.writing import new_file
 
 # Columns as arrays or single values. `row` says whose each event is, and times are minutes from that ICU entry.
-Events: TypeAlias = dict[str, Any]
+type Events = dict[str, Any]
 
 _ARROW_TYPES = {
     "INTEGER": pa.int32(),

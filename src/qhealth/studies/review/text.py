@@ -126,7 +126,7 @@ def _table(header: list[str], rows: list[list[Any]], mark: str = " ") -> list[st
         return []
     cells = [list(map(_cell, row)) for row in [header, *rows]]
     widths = [min(max(map(len, column)), _WIDEST_COLUMN) for column in zip(*cells, strict=True)]
-    lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
+    lines = ["  ".join(map(str.ljust, row, widths, strict=True)).rstrip() for row in cells]
     return [f"  {lines[0]}", *(f"{mark} {line}" for line in lines[1:])]
 
 

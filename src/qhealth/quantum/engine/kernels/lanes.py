@@ -6,7 +6,7 @@ generic LLVM IR, which any CPU's back end can take.
 
 import operator
 from collections.abc import Callable
-from typing import Any, TypeAlias, TypeVar, cast
+from typing import Any, cast
 
 import numba
 from llvmlite import ir
@@ -17,28 +17,27 @@ from numba.extending import intrinsic, lower_builtin, models, register_model
 from qhealth.quantum.engine.kernels.tables import ALIGNMENT, YIELD_SYMBOL
 
 # Names for annotations: inside a kernel these are Numba types, which mypy cannot follow.
-Lanes: TypeAlias = Any
-Pointer: TypeAlias = Any
-Complex: TypeAlias = tuple[Lanes, Lanes]
+type Lanes = Any
+type Pointer = Any
+type Complex = tuple[Lanes, Lanes]
 
-_F = TypeVar("_F", bound=Callable[..., Any])
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
 
-def kernel(function: _F) -> _F:
+def kernel[F: Callable[..., Any]](function: F) -> F:
     """Compile a function that only other kernels call."""
-    return cast(_F, numba.njit(**_OPTIONS)(function))
+    return cast(F, numba.njit(**_OPTIONS)(function))
 
 
-def inlined(function: _F) -> _F:
+def inlined[F: Callable[..., Any]](function: F) -> F:
     """Like `kernel`, but always inlined: vectors stay in registers, and constant flags fold away."""
-    return cast(_F, numba.njit(forceinline=True, **_OPTIONS)(function))
+    return cast(F, numba.njit(forceinline=True, **_OPTIONS)(function))
 
 
-def spliced(function: _F) -> _F:
+def spliced[F: Callable[..., Any]](function: F) -> F:
     """Paste a function into its caller before compiling. Numba compiles a callee again at each level above it, so this
     saves seconds on those that reach all the kernels."""
-    return cast(_F, numba.njit(inline="always", **_OPTIONS)(function))
+    return cast(F, numba.njit(inline="always", **_OPTIONS)(function))
 
 
 def _primitive(typer: Callable[..., Any]) -> Callable[..., Any]:

@@ -6,14 +6,12 @@ Going back, the state psi is uncomputed beside the costate lambda. The three bra
 and Z, give the gradient of every rotation that was fused into the gate.
 """
 
-from typing import TypeAlias
-
 from qhealth.quantum.engine.kernels.lanes import Complex, Lanes, Pointer, at, complex_at, flip_lanes, inlined, splat
 from qhealth.quantum.engine.kernels.machine import Machine, add_cross, add_dot, advance
 from qhealth.quantum.engine.kernels.tables import Form, Pass
 
-Quaternion: TypeAlias = tuple[Lanes, Lanes, Lanes, Lanes]
-Brackets: TypeAlias = tuple[Lanes, Lanes, Lanes]
+type Quaternion = tuple[Lanes, Lanes, Lanes, Lanes]
+type Brackets = tuple[Lanes, Lanes, Lanes]
 
 
 @inlined

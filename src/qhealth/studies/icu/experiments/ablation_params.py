@@ -1,6 +1,6 @@
 """The grids of the ablations and controls, under `experiments` in params.yaml."""
 
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field
 
@@ -15,8 +15,7 @@ def _distinct(values: list[Any]) -> list[Any]:
     return values
 
 
-Value = TypeVar("Value")
-Grid = Annotated[list[Value], Field(min_length=1), AfterValidator(_distinct)]
+type Grid[Value] = Annotated[list[Value], Field(min_length=1), AfterValidator(_distinct)]
 Seeds = Annotated[int, Field(ge=1, le=100)]
 Component = Literal[
     "no_head", "no_pretraining", "random_encoding", "no_input_scaling", "no_recalibration", "missingness_rule"

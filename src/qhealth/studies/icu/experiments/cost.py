@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from statistics import median
 from time import perf_counter
-from typing import Any, TypeVar
+from typing import Any
 
 import joblib
 import numpy as np
@@ -19,8 +19,6 @@ from qhealth.studies.icu.experiments.paper_models import PARTS, Settings, fit, f
 from qhealth.studies.icu.experiments.params import CostSettings
 from qhealth.studies.icu.files import COHORT_FACTS, CohortFacts, read_part
 from qhealth.studies.stage import param, run
-
-Result = TypeVar("Result")
 
 _SCORED_ROWS = 1000
 _SCORING_REPEATS = 11
@@ -59,7 +57,7 @@ def main() -> None:
     )
 
 
-def _timed(job: Callable[[], Result], repeats: int) -> tuple[Result, list[float]]:
+def _timed[Result](job: Callable[[], Result], repeats: int) -> tuple[Result, list[float]]:
     seconds = []
     for _ in range(repeats):
         started = perf_counter()

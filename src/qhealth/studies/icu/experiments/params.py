@@ -1,6 +1,6 @@
 """The `experiments` section of params.yaml: one key for each stage of experiments/dvc.yaml."""
 
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 from pydantic import Field
 
@@ -11,8 +11,7 @@ from qhealth.models.settings import Depth, Fraction, Latents
 from qhealth.schema import Record
 from qhealth.studies.icu.experiments.ablation_params import AblationParams
 
-Value = TypeVar("Value")
-Grid = Annotated[list[Value], Field(min_length=1)]
+type Grid[Value] = Annotated[list[Value], Field(min_length=1)]
 
 
 class CrossValidationSettings(Record):
