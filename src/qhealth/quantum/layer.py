@@ -25,7 +25,6 @@ class QuantumLayer(torch.nn.Module):
 
     The angles are `weight`, in the order of `weight_params`. They start uniform on [-1, 1], as in Qiskit's
     `TorchConnector`. The layer computes in the dtype of `weight`, on the CPU, with `torch.get_num_threads()` threads.
-    In a model on a GPU, values and gradients are copied there and back.
 
     `seed` fixes the initial angles and the sequence of shots; without it, both follow torch's global seed at
     construction. The other arguments are those of `Simulator`, and `layer.simulator` is the one in use.
@@ -92,9 +91,11 @@ class QuantumLayer(torch.nn.Module):
             raise TypeError(f"inputs must be a torch tensor, not {type(inputs).__name__}; use torch.as_tensor.")
         elif inputs.dtype != weight.dtype and not inputs.is_complex():
             inputs = inputs.to(weight.dtype)
-        if inputs.is_cpu and weight.is_cpu:
-            return _expectations(inputs, weight, simulator)
-        return _expectations(inputs.cpu(), weight.cpu(), simulator).to(inputs.device)
+        if torch.is_grad_enabled() and (weight.requires_grad or inputs.requires_grad):
+            outputs: torch.Tensor = _Expectations.apply(inputs, weight, simulator)
+            return outputs
+        batch = simulator.batch(inputs.detach().numpy(), weight.detach().numpy(), _threads())
+        return torch.from_numpy(simulator.forward(batch, keep=False)[0])
 
     def extra_repr(self) -> str:
         return (
@@ -107,14 +108,6 @@ class QuantumLayer(torch.nn.Module):
         if (precision := _precision(weight.dtype)) != self._simulator.dtype:
             self._simulator = self._simulator.astype(precision)
         return self._simulator
-
-
-def _expectations(inputs: torch.Tensor, weight: torch.Tensor, simulator: Simulator) -> torch.Tensor:
-    if torch.is_grad_enabled() and (weight.requires_grad or inputs.requires_grad):
-        outputs: torch.Tensor = _Expectations.apply(inputs, weight, simulator)
-        return outputs
-    batch = simulator.batch(inputs.detach().numpy(), weight.detach().numpy(), _threads())
-    return torch.from_numpy(simulator.forward(batch, keep=False)[0])
 
 
 class _Expectations(torch.autograd.Function):
