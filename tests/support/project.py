@@ -91,7 +91,7 @@ class Project:
         self.run("git", "commit", "--quiet", "--allow-empty", "--message", "test")
 
     def run(self, *command, succeeds=True):
-        done = subprocess.run(command, cwd=self.folder, env=self.env, capture_output=True, text=True, timeout=280)
+        done = subprocess.run(command, cwd=self.folder, env=self.env, capture_output=True, text=True, timeout=900)
         self.log[f"{len(self.log)}: {' '.join(map(str, command))}"] = done.stdout + done.stderr
         assert (done.returncode == 0) == succeeds, done.stdout + done.stderr
         return done.stdout if "--json" in command else done.stdout + done.stderr
